@@ -1,0 +1,34 @@
+// Package fault describes mistakes that the user can correct. Commands exit with status 2 on them.
+package fault
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Error is a fault in the user's input or usage. File and Line are empty where they do not apply.
+type Error struct {
+	File          string
+	Line          int
+	Cause, Remedy string
+}
+
+func (e *Error) Error() string {
+	text := e.Cause
+	switch {
+	case e.Line > 0:
+		text = fmt.Sprintf("%s:%d: %s", e.File, e.Line, text)
+	case e.File != "":
+		text = e.File + ": " + text
+	}
+	if e.Remedy != "" {
+		text += "\n  fix: " + e.Remedy
+	}
+	return text
+}
+
+// Is reports whether err is, or wraps, a fault of the user's.
+func Is(err error) bool {
+	_, ok := errors.AsType[*Error](err)
+	return ok
+}

@@ -1,0 +1,26 @@
+package main
+
+import "github.com/spf13/cobra"
+
+// newRootCommand also returns whether a command has begun its work: any error before that is one of usage.
+func newRootCommand() (root *cobra.Command, started *bool) {
+	started = new(bool)
+	root = &cobra.Command{
+		Use:           "parsetune",
+		Short:         "Turn a treebank into a tuned dependency parser",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if err := cmd.ValidateRequiredFlags(); err != nil {
+				return err
+			}
+			if err := cmd.ValidateFlagGroups(); err != nil {
+				return err
+			}
+			*started = true
+			return nil
+		},
+	}
+	root.AddCommand()
+	return root, started
+}

@@ -1,0 +1,6 @@
+package settings
+
+// Transition is the settings of the transition engine.
+type Transition struct{}
+
+var transitionKeys []Key
