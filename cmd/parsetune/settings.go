@@ -1,0 +1,66 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parsetune/parsetune/analysis/fault"
+	"github.com/parsetune/parsetune/study/options"
+	"github.com/parsetune/parsetune/trainer/settings"
+)
+
+// settingsFlags are the flags that choose settings, on tune, train and bench.
+type settingsFlags struct {
+	file, preset string
+	sets         []string
+	cmd          *cobra.Command
+}
+
+// keyFlags are the settings that have a flag of their own.
+var keyFlags = []struct{ name, byDefault, help string }{
+	{"engine", options.EngineAuto, "the kind of parser: auto, neural or transition"},
+	{"tags", settings.TagsPredict, "predict: read word forms only; given: read the input's tags, lemmas and features"},
+}
+
+var presetNames = []string{"paper", "malt"}
+
+func (f *settingsFlags) register(cmd *cobra.Command) {
+	f.cmd = cmd
+	flags := cmd.Flags()
+	flags.StringVar(&f.file, "options", "", "read settings from this option `file`")
+	flags.StringVar(&f.preset, "preset", "", "start from the Stanford paper's settings or MaltParser's: `paper|malt`")
+	flags.StringArrayVar(&f.sets, "set", nil, "one setting, as `key=value` (repeatable)")
+	for _, flag := range keyFlags {
+		flags.String(flag.name, flag.byDefault, flag.help)
+	}
+}
+
+// read gives the option file, if any, with variables and flags layered over its fixed values.
+// Settings are then: the analysis's or the preset's, overridden by Chosen, overridden by Fixed.
+func (f *settingsFlags) read() (file options.File, err error) {
+	if f.preset != "" && !slices.Contains(presetNames, f.preset) {
+		return file, &fault.Error{
+			Cause:  fmt.Sprintf("there is no preset %q", f.preset),
+			Remedy: "the nearest one is " + settings.Nearest(f.preset, presetNames),
+		}
+	}
+	if f.file != "" {
+		if file, err = options.Read(f.file); err != nil {
+			return file, err
+		}
+	}
+	file.Fixed, err = options.Layer(file.Fixed, f.assignments())
+	return file, err
+}
+
+func (f *settingsFlags) assignments() []string {
+	all := slices.Clone(f.sets)
+	for _, known := range keyFlags {
+		if flag := f.cmd.Flags().Lookup(known.name); flag.Changed {
+			all = append(all, known.name+"="+flag.Value.String())
+		}
+	}
+	return all
+}
