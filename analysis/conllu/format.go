@@ -1,0 +1,28 @@
+package conllu
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+var universalTags = strings.Fields("_ ADJ ADP ADV AUX CCONJ CONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X")
+
+// IsCoNLLX reports whether the file has nothing that only CoNLL-U allows. A bare file counts as CoNLL-U
+// if it is named so and has universal tags.
+func (f *File) IsCoNLLX() bool {
+	ownTags := !strings.Contains(strings.ToLower(filepath.Base(f.Path)), ".conllu")
+	for i := range f.Sentences {
+		s := &f.Sentences[i]
+		if len(s.Comments)+len(s.Multiwords)+s.EmptyNodes > 0 {
+			return false
+		}
+		for j := range s.Words {
+			if strings.Contains(s.Words[j].Misc, "=") {
+				return false
+			}
+			ownTags = ownTags || !slices.Contains(universalTags, s.Words[j].UPOS)
+		}
+	}
+	return ownTags
+}

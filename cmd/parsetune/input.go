@@ -1,0 +1,36 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parsetune/parsetune/analysis"
+	"github.com/parsetune/parsetune/analysis/conllu"
+)
+
+func addEncodingFlag(cmd *cobra.Command, o *conllu.Options) {
+	cmd.Flags().StringVar(&o.Encoding, "encoding", "", "the input's encoding, such as latin1, if it is not UTF-8")
+}
+
+// addReadingFlags adds --encoding and --skip-invalid.
+func addReadingFlags(cmd *cobra.Command, o *conllu.Options) {
+	addEncodingFlag(cmd, o)
+	cmd.Flags().BoolVar(&o.SkipInvalid, "skip-invalid", false, "leave out faulty sentences, and say how many")
+}
+
+// loadTreebank reads data to train or score on, and tells the user what was left out of it.
+func loadTreebank(cmd *cobra.Command, paths []string, o conllu.Options) (*analysis.Treebank, error) {
+	treebank, err := analysis.Load(paths, o)
+	if err != nil {
+		return nil, err
+	}
+	printNotes(cmd, treebank.Notes)
+	return treebank, nil
+}
+
+func printNotes(cmd *cobra.Command, notes []string) {
+	for _, note := range notes {
+		fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
+	}
+}
