@@ -92,7 +92,7 @@ func (o Options) admits(form string) bool {
 
 // labelRight does not hold a label against the system where the annotator has yet to give one.
 func (o Options) labelRight(gold, system *conllu.Word) bool {
-	return o.Metric == UAS || o.Metric == UCM || gold.Deprel == conllu.Blank || o.label(gold) == o.label(system)
+	return o.Metric == UAS || o.Metric == UCM || gold.Deprel == conllu.Blank || same(o.label(gold), o.label(system))
 }
 
 func (o Options) label(word *conllu.Word) string {
