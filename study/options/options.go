@@ -68,3 +68,8 @@ func (f File) Over(start settings.Settings) (settings.Settings, error) {
 	err := start.Apply(f.Chosen.With(f.Fixed))
 	return start, err
 }
+
+// Only returns the named keys of v.
+func (v Values) Only(keys ...string) Values {
+	return slices.DeleteFunc(slices.Clone(v), func(a settings.Assignment) bool { return !slices.Contains(keys, a.Key) })
+}

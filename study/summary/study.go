@@ -1,7 +1,9 @@
 package summary
 
 import (
+	"github.com/parsetune/parsetune/analysis"
 	"github.com/parsetune/parsetune/analysis/conllu"
+	"github.com/parsetune/parsetune/analysis/score"
 	"github.com/parsetune/parsetune/trainer/settings"
 )
 
@@ -16,7 +18,11 @@ type Study struct {
 	Validation Validation `json:"validation"`
 	Decisions  []Decision `json:"decisions"` // what was decided from the treebank's profile
 	Trials     []Trial    `json:"trials"`
-	Sample     *Sample    `json:"sample,omitempty"`
+
+	Profile     analysis.Profile `json:"profile"`
+	Scoring     score.Options    `json:"scoring"`
+	Importances []Importance     `json:"importances"` // of the phases that had enough trials to tell
+	Sample      *Sample          `json:"sample,omitempty"`
 }
 
 // Input is a file that the study read.
@@ -64,8 +70,18 @@ type Trial struct {
 	Steps   int        `json:"steps"`
 	Seed    uint64     `json:"seed"`
 
-	Params []settings.Assignment `json:"params"` // the searched keys only
-	Curve  []Point               `json:"curve"`  // on its first fold
+	Experiment string                `json:"experiment,omitempty"` // what it tried, where Params do not say
+	Params     []settings.Assignment `json:"params"`               // the searched keys only
+	Curve      []Point               `json:"curve"`                // on its first fold
+}
+
+// Importance is a setting's share, from 0 to 1, of the differences between one phase's trials.
+type Importance struct {
+	Engine string  `json:"engine"`
+	Phase  string  `json:"phase"`
+	Round  int     `json:"round"`
+	Key    string  `json:"key"`
+	Share  float64 `json:"share"`
 }
 
 // Point is a validation score in the course of a training.
