@@ -10,6 +10,7 @@ const (
 	scatteredCandidates = 120
 	climbingSteps       = 380
 	spacedCandidates    = 6
+	firstStride         = 0.18 // a share of each range
 )
 
 // climber searches the space for a point that has not been taken, by random moves.
@@ -63,7 +64,7 @@ func (c climber) apart(centre []float64) []float64 {
 	var best []float64
 	widest := -1.0
 	for i := 0; i < spacedCandidates || i < climbingSteps && !c.fresh(best); i++ {
-		x := c.move(centre, 1, 0.2+float64(i/spacedCandidates)/20)
+		x := c.move(centre, 1, firstStride+float64(i/spacedCandidates)/20)
 		if clearance := c.clearance(x); clearance > widest {
 			best, widest = x, clearance
 		}

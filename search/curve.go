@@ -60,9 +60,9 @@ func (c curve) standing(p Progress) (score float64, known bool) {
 	return score / float64(p.Fold+1), known
 }
 
-// pace is how much the score rose over the latter half of the way to p.
-func (c curve) pace(p Progress) (rise float64, known bool) {
+// pace is the slope of the score over the last quarter of the way to p.
+func (c curve) pace(p Progress) (slope float64, known bool) {
 	now, knownNow := c.at(p)
-	before, knownBefore := c.at(Progress{p.Fold, p.Share / 2})
-	return now - before, knownNow && knownBefore
+	before, knownBefore := c.at(Progress{p.Fold, p.Share * 3 / 4})
+	return (now - before) / (p.Share / 4), knownNow && knownBefore
 }

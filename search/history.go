@@ -20,6 +20,9 @@ const (
 	failureDoubt  = 0.1
 )
 
+// worstScore is the cap on bad scores, where the median is 0 and the best 1.
+const worstScore = -2.5
+
 // observation is a finished trial as the model sees it.
 type observation struct {
 	trial *goptuna.FrozenTrial
@@ -100,7 +103,7 @@ func standardise(ranked []observation) {
 	for i := range ranked {
 		y := (ranked[i].y - median) / spread
 		if y < 0 {
-			y = max(-math.Log1p(-y), -tune.Cap)
+			y = max(-math.Log1p(-y), worstScore)
 		}
 		ranked[i].y = y
 	}

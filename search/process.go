@@ -15,7 +15,6 @@ const (
 // process is a Gaussian process (Rasmussen and Williams 2006, algorithm 2.1) around a prior mean.
 type process struct {
 	kernel
-	prior  func(x []float64) float64
 	seen   []observation
 	factor mat.Cholesky // of the observations' covariances
 	lower  mat.TriDense
@@ -23,9 +22,9 @@ type process struct {
 }
 
 // fit finds the most probable weights by resilient propagation, which needs only the gradient's signs.
-func fit(space Space, prior func([]float64) float64, seen []observation) *process {
+func fit(space Space, centre []float64, seen []observation) *process {
 	beliefs := space.beliefs()
-	g := &process{kernel: kernel{space, make([]float64, len(beliefs))}, prior: prior, seen: seen}
+	g := &process{kernel: kernel{space, centre, make([]float64, len(beliefs))}, seen: seen}
 	strides, previous := make([]float64, len(beliefs)), make([]float64, len(beliefs))
 	for i, b := range beliefs {
 		g.weights[i], strides[i] = math.Exp(b.mean), 0.4
@@ -74,6 +73,7 @@ func (g *process) gradient() []float64 {
 		for j, b := range g.seen[:i] {
 			g.addGradient(gradient, a.x, b.x, g.alpha[i]*g.alpha[j]-inverse.At(i, j))
 		}
+		g.addPriorGradient(gradient, a.x, g.alpha[i])
 		half := (g.alpha[i]*g.alpha[i] - inverse.At(i, i)) / 2
 		g.addGradient(gradient, a.x, a.x, half)
 		gradient[len(g.space)+noiseWeight] += half * g.weight(noiseWeight)

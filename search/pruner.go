@@ -11,7 +11,7 @@ import (
 const (
 	minReferences = 3    // complete trials, before any is pruned
 	maxReferences = 24   // the best ones; others say little about what can win
-	minShare      = 0.25 // before this, a learning curve shows only who starts fast
+	minShare      = 0.33 // before this, a learning curve shows only who starts fast
 )
 
 // pruner stops a trial that would not win even if the rest went as well for it as for any complete trial.
@@ -83,13 +83,13 @@ func forecastOf(own curve, references []reference) (f forecast, known bool) {
 	if len(gains) == 0 {
 		return f, false
 	}
-	lead := 0.0 // a curve that climbs faster than the references' has more to come
+	lead := 0.0 // a curve that climbs faster than the references' may go on doing so
 	if now.Share < 1 {
 		pace, known := own.pace(now)
 		if !known || len(paces) == 0 {
 			return f, false
 		}
-		lead = max(0, pace-quantile(paces, 0.5)) * min(1, math.Log2(1/now.Share)) / float64(now.Fold+1)
+		lead = max(0, pace-quantile(paces, 0.5)) * (1 - now.Share) / float64(now.Fold+1)
 	}
 	likely, most := quantile(gains, 0.5), slices.Max(gains)
 	spread := most - slices.Min(gains)

@@ -8,8 +8,10 @@ import (
 	"github.com/c-bata/goptuna"
 )
 
-// minObservations is how many results the model waits for. Until then, trials are spread around the centre.
-const minObservations = 3
+const (
+	minObservations = 4    // the model waits for so many results; until then, trials are spread around the centre
+	trustInFirst    = 0.65 // how far the centre moves from the middle of a range towards the first point
+)
 
 // sampler proposes the point of highest expected improvement under a Gaussian process. A proposal depends only
 // on the seed, the trial's number and the stored trials, so resuming changes nothing.
@@ -17,25 +19,21 @@ type sampler struct {
 	space  Space
 	seed   uint64
 	centre []float64
-	pull   float64 // how fast scores are expected to fall away from the centre
 }
 
 func newSampler(o Options) *sampler {
-	s := &sampler{space: o.Space, seed: o.Seed, centre: o.Space.middle(), pull: tune.BowlOff}
-	if o.First != nil && !o.NoPrior {
-		s.centre, s.pull = o.Space.encode(o.First, s.centre), tune.Bowl
+	s := &sampler{space: o.Space, seed: o.Seed, centre: o.Space.middle()}
+	if o.First == nil || o.NoPrior {
+		return s
+	}
+	for d, first := range o.Space.encode(o.First, s.centre) {
+		if o.Space[d].isChoice() {
+			s.centre[d] = first
+		} else { // a guess at the end of a range can be wrong in one direction only
+			s.centre[d] += trustInFirst * (first - s.centre[d])
+		}
 	}
 	return s
-}
-
-// prior is the standardised score expected at x before any trial.
-func (s *sampler) prior(x []float64) float64 {
-	total := 0.0
-	for d := range s.space {
-		distance, _ := s.space[d].compare(x[d], s.centre[d])
-		total += distance
-	}
-	return -s.pull * total / float64(max(len(s.space), 1))
 }
 
 // SampleRelative implements goptuna.RelativeSampler.
@@ -60,7 +58,7 @@ func (s *sampler) propose(h history, random *rand.Rand) []float64 {
 	if len(h.seen) < minObservations {
 		return c.apart(s.centre)
 	}
-	g := fit(s.space, s.prior, h.seen)
+	g := fit(s.space, s.centre, h.seen)
 	g.expect(h.pending)
 	leader, best := s.centre, math.Inf(-1)
 	for _, o := range g.seen {
@@ -71,7 +69,7 @@ func (s *sampler) propose(h history, random *rand.Rand) []float64 {
 	scratch := make([]float64, len(g.seen))
 	return c.climb([][]float64{leader, h.seen[0].x, s.centre}, func(x []float64) float64 {
 		mean, deviation := g.predict(x, scratch)
-		return logExpectedImprovement(mean-best, tune.Explore*deviation)
+		return logExpectedImprovement(mean-best, deviation)
 	})
 }
 

@@ -20,7 +20,7 @@ func (s *Search) model() (*process, error) {
 	if !slices.ContainsFunc(seen, func(o observation) bool { return o.trial.State == Complete }) {
 		return nil, goptuna.ErrNoCompletedTrials
 	}
-	return fit(s.space, s.sampler.prior, seen), nil
+	return fit(s.space, s.sampler.centre, seen), nil
 }
 
 // Best is the complete trial whose point is expected to score highest if it is run again. A trial's neighbours

@@ -23,6 +23,9 @@ func (a attributes) set(tx *sql.Tx, owner int, values map[string]string) error {
 		if err != nil {
 			return err
 		}
+		if a == trialSystem && key == "fixed_params" { // goptuna's queue writes JSON there, where Optuna expects an object
+			text = []byte(value)
+		}
 		if _, err := tx.Exec(statement, owner, key, string(text)); err != nil {
 			return err
 		}

@@ -54,7 +54,7 @@ func (n number) decode() float64 {
 	return n.value.Float64
 }
 
-// decodeAttribute gives a JSON string's text. Other values, which only Optuna writes, stay JSON.
+// decodeAttribute gives a JSON string's text. Other values stay JSON.
 func decodeAttribute(stored string) string {
 	var text string
 	if json.Unmarshal([]byte(stored), &text) != nil {

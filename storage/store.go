@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -43,19 +44,21 @@ func Open(path string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	s := &Store{path: path, finished: map[int]goptuna.FrozenTrial{}}
+	if info, err := os.Stat(path); err == nil && info.Size() == 1 { // SQLite would take it for an empty file
+		return nil, s.foreign()
+	}
 	source := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"),
 		RawQuery: "_busy_timeout=30000&_txlock=immediate&_foreign_keys=on&_synchronous=NORMAL&_stmt_cache_size=64",
 	}
-	db, err := sql.Open("sqlite3", source.String())
-	if err != nil {
+	if s.db, err = sql.Open("sqlite3", source.String()); err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(1) // pragmas belong to a connection
-	s := &Store{path: path, db: db, finished: map[int]goptuna.FrozenTrial{}}
+	s.db.SetMaxOpenConns(1) // pragmas belong to a connection
 	if err := s.prepare(); err != nil {
-		return nil, errors.Join(err, db.Close())
+		return nil, errors.Join(err, s.db.Close())
 	}
 	return s, nil
 }
