@@ -40,7 +40,7 @@ func Load(paths []string, o conllu.Options) (*Treebank, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := treebank.CheckTrainable(); err != nil {
+	if err := CheckTrees(treebank.Name(), treebank.Sentences); err != nil {
 		return nil, err
 	}
 	return treebank, nil
@@ -86,14 +86,14 @@ func (t *Treebank) Name() string {
 	return t.Files[0].Path
 }
 
-// CheckTrainable refuses a treebank with no tree at all.
-func (t *Treebank) CheckTrainable() error {
-	for i := range t.Sentences {
-		if t.Sentences[i].HasTree() {
+// CheckTrees refuses data with no tree at all.
+func CheckTrees(name string, sentences []conllu.Sentence) error {
+	for i := range sentences {
+		if sentences[i].HasTree() {
 			return nil
 		}
 	}
-	return &fault.Error{File: t.Name(), Cause: "it has no trees: no sentence has a HEAD for every word",
+	return &fault.Error{File: name, Cause: "it has no trees: no sentence has a HEAD for every word",
 		Remedy: "give a file with HEAD and DEPREL filled in; a file like this one is input for parsetune parse"}
 }
 
