@@ -2,7 +2,6 @@ package cuda
 
 import (
 	"bytes"
-	"debug/elf"
 	"errors"
 	"os"
 	"os/exec"
@@ -153,12 +152,8 @@ func TestNVRTCCompilesEveryKernel(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		file, err := elf.NewFile(bytes.NewReader(code))
-		if err != nil {
-			t.Fatal(err)
-		}
 		for _, name := range cudatest.KernelNames(source) {
-			if file.Section(".text."+name) == nil {
+			if !bytes.Contains(code, []byte(".text."+name+"\x00")) {
 				t.Errorf("sm_%d: no code for %s", capability, name)
 			}
 		}

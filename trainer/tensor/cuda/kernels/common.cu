@@ -12,7 +12,6 @@
     if (element >= (unsigned)(m).rows * (m).cols) return;               \
     [[maybe_unused]] const int i = element / (m).cols, j = element % (m).cols
 
-// Matrix and Indices are laid out as launch.go packs them.
 struct Matrix {
     float* values;
     int rows, cols, stride;
@@ -34,3 +33,5 @@ struct Indices {
         return values[i];
     }
 };
+
+static_assert(sizeof(Matrix) == 24 && sizeof(Indices) == 16, "launch.go packs these");
