@@ -99,6 +99,9 @@ func (c *corpus) addAnnotated(sentences []conllu.Sentence, treebank int) {
 }
 
 func (c *corpus) formID(text string) int32 {
+	if !c.shape.CharCase && c.shape.VectorDim == 0 {
+		text = strings.ToLower(text)
+	}
 	if id, ok := c.formIDs[text]; ok {
 		return id
 	}

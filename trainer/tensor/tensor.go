@@ -15,7 +15,7 @@ type Matrix struct {
 func (m Matrix) Present() bool { return m.Rows > 0 && m.Cols > 0 }
 
 // Row is row i of a matrix in main memory.
-func (m Matrix) Row(i int) []float32 { return m.Host[i*m.Stride : i*m.Stride+m.Cols] }
+func (m *Matrix) Row(i int) []float32 { return m.Host[i*m.Stride : i*m.Stride+m.Cols] }
 
 // Block views rows x cols values of m, starting at the given row and column.
 func (m Matrix) Block(row, col, rows, cols int) Matrix {

@@ -1,5 +1,5 @@
 // Package cpu computes on the processor, with vector kernels chosen at run time and a team of threads.
-// Results depend on the kernels and the precision, and not on the number of threads.
+// With the same kernels, precision and number of threads, its results are the same bit for bit.
 package cpu
 
 import (

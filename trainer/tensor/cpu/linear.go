@@ -4,10 +4,10 @@ import "github.com/parsetune/parsetune/trainer/tensor"
 
 // Block sizes keep what a task reuses within a 1 MB second-level cache.
 const (
-	blockValues   = 64 << 10 // of a product's left operand
-	mostBlockRows = 192
-	summedRows    = 256 // taken at a time in a weight gradient
-	panelsPerTask = 6
+	blockValues    = 64 << 10 // of a product's left operand
+	mostBlockRows  = 192
+	summedRows     = 256      // taken at a time in a weight gradient
+	gradientValues = 96 << 10 // of the part of a weight gradient that one task sums
 )
 
 type packedKey struct {
@@ -69,16 +69,20 @@ func (d *device) product(c, start, a tensor.Matrix, b panels) {
 	})
 }
 
+func (d *device) gradientColumns(rows int) int {
+	return max(1, min(gradientValues/rows, gradientValues/summedRows)/d.width) * d.width
+}
+
 // weightGradient adds xᵀ·dy to dw, and the sum of dy's rows to dBias. Either may be absent.
 func (d *device) weightGradient(dw, dBias, x, dy tensor.Matrix) {
-	mark := d.scratch.used
+	defer d.scratch.release(d.scratch.used)
 	chunk := roundUp(ceilDiv(x.Rows, ceilDiv(x.Rows, summedRows)), 2)
 	chunkSize := d.panelsSize(chunk, x.Cols)
 	packedX := d.scratch.take(ceilDiv(x.Rows, chunk) * chunkSize)
 	d.team.spans(x.Rows, chunk, func(from, to int, _ *member) {
 		d.packPanels(rowsOf(x, from, to), packedX[from/chunk*chunkSize:])
 	})
-	d.team.spans(dy.Cols, d.team.share(dy.Cols, panelsPerTask*d.width, d.width), func(first, end int, m *member) {
+	d.team.spans(dy.Cols, d.team.share(dy.Cols, d.gradientColumns(x.Cols), d.width), func(first, end int, m *member) {
 		cols := end - first
 		for from := 0; from < x.Rows; from += chunk {
 			block := dy.Block(from, first, min(chunk, x.Rows-from), cols)
@@ -94,7 +98,6 @@ func (d *device) weightGradient(dw, dBias, x, dy tensor.Matrix) {
 			}
 		}
 	})
-	d.scratch.release(mark)
 }
 
 func (d *device) Linear(y, x, w, bias tensor.Tensor) tensor.Gradient {

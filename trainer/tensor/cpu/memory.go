@@ -27,6 +27,8 @@ func (b *buffer) take(n int) []float32 {
 	return (*b)[:n]
 }
 
+func (b *buffer) matrix(rows, cols int) tensor.Matrix { return dense(b.take(rows*cols), rows, cols) }
+
 func dense(values []float32, rows, cols int) tensor.Matrix {
 	return tensor.Matrix{Rows: rows, Cols: cols, Stride: cols, Host: values}
 }
@@ -75,10 +77,13 @@ func (d *device) Scratch(rows, cols int) tensor.Matrix {
 func (d *device) Reset() { d.scratch.reset() }
 
 func (d *device) Zero(m tensor.Matrix) {
-	if m.Present() {
-		d.changed(m)
-		d.team.rows(m.Rows, m.Cols, func(i int) { clear(m.Row(i)) })
+	d.changed(m)
+	if m.Stride != m.Cols {
+		d.eachRow(m, func(i int) { clear(m.Row(i)) })
+		return
 	}
+	// Long runs are cleared without being read first.
+	d.team.spans(m.Rows*m.Cols, 4*valuesPerTask, func(from, to int, _ *member) { clear(m.Host[from:to]) })
 }
 
 func (d *device) Write(m tensor.Matrix, values []float32) {

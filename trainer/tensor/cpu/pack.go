@@ -49,20 +49,30 @@ func (p *multiplier) panelsSize(summed, cols int) int {
 
 // packRows gives the rows of x as the left operand of a product.
 func (p *multiplier) packRows(x tensor.Matrix, into *buffer) tensor.Matrix {
+	packed := p.roomForRows(x, into)
+	for i := range x.Rows {
+		p.packRow(packed.Row(i), x.Row(i))
+	}
+	return packed
+}
+
+// roomForRows is where packRow puts the rows of x. In fp32 they serve as they are.
+func (p *multiplier) roomForRows(x tensor.Matrix, into *buffer) tensor.Matrix {
 	if !p.paired {
 		return x
 	}
-	depth, whole := p.depth(x.Cols), x.Cols/2
-	packed := tensor.Matrix{Rows: x.Rows, Cols: depth, Stride: roundUp(depth, cacheLine) | cacheLine} // odd in lines, to spread over the cache
-	packed.Host = into.take(x.Rows * packed.Stride)
-	for i := range x.Rows {
-		row, pairs := x.Row(i), packed.Row(i)
-		p.kernels.Pair(pairs[:whole], row, row[depth:])
-		if whole < depth {
-			p.kernels.Pair(pairs[whole:], row[whole:], p.zeros)
+	depth := p.depth(x.Cols)
+	// An odd number of cache lines spreads the rows over the cache.
+	return into.matrix(x.Rows, roundUp(depth, cacheLine)|cacheLine).Columns(0, depth)
+}
+
+func (p *multiplier) packRow(packed, row []float32) {
+	if whole := len(row) / 2; p.paired {
+		p.kernels.Pair(packed[:whole], row, row[len(packed):])
+		if whole < len(packed) {
+			p.kernels.Pair(packed[whole:], row[whole:], p.zeros)
 		}
 	}
-	return packed
 }
 
 // packPanels packs x, whose rows are summed over.
@@ -116,7 +126,7 @@ func (p *multiplier) packTransposed(x tensor.Matrix, into []float32, m *member) 
 func (p *multiplier) multiply(c, start, a tensor.Matrix, b panels, m *member) {
 	for col := 0; col < b.cols; col += p.width {
 		for row := 0; row < c.Rows; row += p.tileRows {
-			p.tile(c, start, row, col, a.Host[row*a.Stride:], a.Stride, 1, b, m)
+			p.tile(&c, &start, row, col, a.Host[row*a.Stride:], a.Stride, 1, &b, m)
 		}
 	}
 }
@@ -125,12 +135,12 @@ func (p *multiplier) multiply(c, start, a tensor.Matrix, b panels, m *member) {
 func (p *multiplier) multiplyTransposed(c tensor.Matrix, a, b panels, m *member) {
 	for col := 0; col < b.cols; col += p.width {
 		for row := 0; row < c.Rows; row += p.tileRows {
-			p.tile(c, c, row, col, a.values[row/p.width*a.depth*p.width+row%p.width:], 1, p.width, b, m)
+			p.tile(&c, &c, row, col, a.values[row/p.width*a.depth*p.width+row%p.width:], 1, p.width, &b, m)
 		}
 	}
 }
 
-func (p *multiplier) tile(c, start tensor.Matrix, row, col int, a []float32, aRow, aStep int, b panels, m *member) {
+func (p *multiplier) tile(c, start *tensor.Matrix, row, col int, a []float32, aRow, aStep int, b *panels, m *member) {
 	rows, cols := min(p.tileRows, c.Rows-row), min(p.width, b.cols-col)
 	vectors := ceilDiv(cols, p.kernels.Lanes)
 	run, panel := p.tiles[rows-1][vectors-1], b.values[col*b.depth:]

@@ -19,7 +19,8 @@ type team struct {
 
 // member is one thread's private buffers.
 type member struct {
-	operand, panel, edge, states buffer
+	operand, panel, edge       buffer // of products
+	gates, rows, step, carried buffer // of an LSTM
 }
 
 type job struct {

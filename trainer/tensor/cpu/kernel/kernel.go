@@ -32,7 +32,7 @@ type Set struct {
 	Adam func(weight, grad, mean, variance []float32, scale, beta1, beta2, rate, epsilon, keep float32)
 	// Cell is one step of an LSTM. It replaces gates by their activations, and sets carried = output·mask.
 	Cell func(cell, before, output, mask, carried, gates, recurrent []float32)
-	// CellGradient undoes Cell. It writes the gates' gradient to both gates and dGates, and moves dCell one step back.
+	// CellGradient undoes Cell. It writes the gates' gradient to dGates, and moves dCell one step back.
 	CellGradient func(cell, before, dOutput, mask, dCarried, dCell, gates, dGates []float32)
 
 	// Transpose turns a square of Lanes x Lanes values.

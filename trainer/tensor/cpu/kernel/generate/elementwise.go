@@ -125,10 +125,7 @@ func cell(l *loop) {
 }
 
 func cellGradient(l *loop) {
-	put := func(gate int, gradient value) {
-		l.setGate("gates", gate, gradient)
-		l.setGate("dGates", gate, gradient)
-	}
+	put := func(gate int, gradient value) { l.setGate("dGates", gate, gradient) }
 	sigmoidSlope := func(y value) value { return y.minus(y.times(y)) }
 	tanhSlope := func(y value) value { return l.number(1).minus(y.times(y)) }
 
