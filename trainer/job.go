@@ -11,6 +11,7 @@ import (
 	"github.com/parsetune/parsetune/analysis/score"
 	"github.com/parsetune/parsetune/trainer/settings"
 	"github.com/parsetune/parsetune/trainer/tensor"
+	"github.com/parsetune/parsetune/trainer/vectors"
 )
 
 // Job is one training.
@@ -19,6 +20,7 @@ type Job struct {
 	Train    []conllu.Sentence
 	Dev      []conllu.Sentence   // optional; only the paper's schedule lets it choose anything
 	Related  [][]conllu.Sentence // treebanks of related languages
+	Vectors  *vectors.Table      // optional
 	Seed     uint64
 
 	// Steps is the parser's allowance; a separate tagger takes half as many more. With the same seed, settings and

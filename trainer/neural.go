@@ -29,7 +29,7 @@ type neuralRun struct {
 }
 
 func (job *Job) course() neural.Course {
-	course := neural.Course{Settings: job.Settings, Train: job.Train, Related: job.Related, Seed: job.Seed}
+	course := neural.Course{Settings: job.Settings, Train: job.Train, Related: job.Related, Vectors: neural.NewVectors(job.Vectors), Seed: job.Seed}
 	if len(job.Train) == 0 {
 		course.Settings.Tags = settings.TagsGiven
 	}

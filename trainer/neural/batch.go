@@ -105,10 +105,10 @@ func (b *batch) zeros(n int) []float32 {
 // pretrained gives each form's vector, or zeros. The result lasts until the next call, or that of features.
 func (b *batch) pretrained() []float32 {
 	v := b.corpus.vectors
-	values := b.zeros(len(b.forms) * v.dim)
+	values := b.zeros(len(b.forms) * v.Dim)
 	for i, f := range b.forms {
 		if row := int(b.corpus.forms[f].vector); row != noTarget {
-			copy(values[i*v.dim:], v.values[row*v.dim:][:v.dim])
+			v.copyRow(values[i*v.Dim:], row)
 		}
 	}
 	return values

@@ -90,7 +90,7 @@ func (c *Course) NewParser(d tensor.Device, tagger *Network) (*Learner, error) {
 
 func (c *Course) corpus(r *role, treebanks [][]conllu.Sentence) *corpus {
 	if r.Words && c.Vectors != nil && c.Settings.Neural.Vectors {
-		r.VectorDim = c.Vectors.dim
+		r.VectorDim = c.Vectors.Dim
 	}
 	if r.Words {
 		r.Treebanks = len(treebanks)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/parsetune/parsetune/trainer/modelfile"
+	"github.com/parsetune/parsetune/trainer/vectors"
 )
 
 // Bounds on what a model file may ask for. The settings' own are lower.
@@ -19,9 +20,9 @@ const (
 // Encode writes the model.
 func (m *Model) Encode(e *modelfile.Encoder) {
 	if e.Bool(m.Vectors != nil); m.Vectors != nil {
-		e.Texts(m.Vectors.words.names)
-		e.Int(m.Vectors.dim)
-		e.Floats(m.Vectors.values)
+		e.Texts(m.Vectors.Words)
+		e.Int(m.Vectors.Dim)
+		e.Floats(m.Vectors.Values)
 	}
 	entries := slices.SortedFunc(maps.Keys(m.lemmas), func(a, b entry) int {
 		return cmp.Or(cmp.Compare(a.form, b.form), cmp.Compare(a.tag, b.tag))
@@ -42,9 +43,9 @@ func (m *Model) Encode(e *modelfile.Encoder) {
 func DecodeModel(d *modelfile.Decoder) *Model {
 	m, vectorDim := &Model{}, 0
 	if d.Bool() {
-		m.Vectors = &Vectors{newVocabulary(d.Texts()), d.IntIn(1, 1<<16), d.Floats()}
-		vectorDim = m.Vectors.dim
-		d.Require(len(m.Vectors.values) == m.Vectors.words.size()*vectorDim, "the word vectors have the wrong size")
+		m.Vectors = NewVectors(&vectors.Table{Words: d.Texts(), Dim: d.IntIn(1, vectors.MaxDim), Values: d.Floats()})
+		vectorDim = m.Vectors.Dim
+		d.Require(len(m.Vectors.Values) == len(m.Vectors.Words)*vectorDim, "the word vectors have the wrong size")
 	}
 	texts := d.Texts()
 	m.lemmas = make(dictionary, len(texts)/3)
@@ -99,7 +100,7 @@ func (s *shape) possible() bool {
 	widths := []int{s.Hidden, s.WordDim, s.CharDim, s.CharHidden, s.ArcDim, s.LabelDim}
 	return slices.Min(widths) > 0 && slices.Max(widths) <= widest &&
 		s.Layers > 0 && s.Layers <= mostLayers && s.Treebanks <= 1<<16 &&
-		s.VectorDim >= 0 && s.VectorDim <= 1<<16 && (s.Words || !s.spells() && s.VectorDim == 0)
+		s.VectorDim >= 0 && s.VectorDim <= vectors.MaxDim && (s.Words || !s.spells() && s.VectorDim == 0)
 }
 
 // Save writes all that the learner needs to continue.
