@@ -21,6 +21,6 @@ func newRootCommand() (root *cobra.Command, started *bool) {
 			return nil
 		},
 	}
-	root.AddCommand(newDoctorCommand())
+	root.AddCommand(newDoctorCommand(), newReportCommand())
 	return root, started
 }

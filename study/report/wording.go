@@ -1,0 +1,98 @@
+package report
+
+import (
+	"fmt"
+	"html/template"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"github.com/parsetune/parsetune/study/summary"
+	"github.com/parsetune/parsetune/trainer/settings"
+)
+
+var helpers = template.FuncMap{
+	"score":    formatScore,
+	"signed":   formatGain,
+	"number":   func(n int) string { return message.NewPrinter(language.English).Sprint(n) },
+	"brief":    summary.Count,
+	"whole":    func(x float64) int { return int(x) },
+	"duration": summary.Seconds,
+	"upper":    strings.ToUpper,
+	"sentence": sentence,
+	"quote":    summary.Quote,
+	"command":  func(arguments []string) string { return summary.Quote(append([]string{"parsetune"}, arguments...)...) },
+	"help":     helpFor,
+	"purpose":  func(phase string) string { return purposes[phase] },
+}
+
+const absent = "–"
+
+func formatScore(x *float64) string {
+	if x == nil {
+		return absent
+	}
+	return fmt.Sprintf("%.2f", *x)
+}
+
+func formatGain(x *float64) string {
+	if x == nil {
+		return absent
+	}
+	return strings.Replace(fmt.Sprintf("%+.2f", *x), "-", "−", 1)
+}
+
+// sentence gives a clause a capital and a full stop.
+func sentence(clause string) string {
+	if clause == "" {
+		return ""
+	}
+	first, size := utf8.DecodeRuneInString(clause)
+	return string(unicode.ToUpper(first)) + strings.TrimSuffix(clause[size:], ".") + "."
+}
+
+func helpFor(name string) string {
+	key, _ := settings.Lookup(name) // a setting from another release has no help
+	return key.Help
+}
+
+var purposes = map[string]string{
+	"default":      "Published settings, untuned, as a yardstick.",
+	"analysis":     "Settings chosen by looking at your treebank.",
+	"architecture": "A search for the network's shape and size.",
+	"dropout":      "A search for the way of training that carries over best to new text.",
+	"algorithm":    "A search for the order in which a tree is built.",
+	"features":     "A search for the clues that each decision looks at.",
+	"final":        "The winning settings, trained in full.",
+}
+
+// headline is the study's model in one number.
+type headline struct {
+	Score            *float64
+	Meaning, Measure string
+}
+
+func headlineOf(s summary.Status) headline {
+	score, basis := s.Headline()
+	if basis == summary.Unscored {
+		return headline{}
+	}
+	return headline{&score, summary.Meaning(s.Metric, score), map[summary.Basis]string{
+		summary.OnTest:     "Measured on your test data, which chose nothing.",
+		summary.OnHeld:     "Measured on validation sentences that were kept from the search.",
+		summary.OnLessData: "The parser has learnt from all your data, so none is left to score it on. This is what its settings scored with less data and training, on sentences kept from the search.",
+		summary.OnSearched: "Measured on the sentences that chose this parser, which flatters it.",
+	}[basis]}
+}
+
+// Dots is a hundred words or sentences, true for those that come out right.
+func (h headline) Dots() []bool {
+	dots := make([]bool, 100)
+	for i := range dots {
+		dots[i] = float64(i)+0.5 <= *h.Score
+	}
+	return dots
+}
