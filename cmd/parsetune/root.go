@@ -22,5 +22,6 @@ func newRootCommand() (root *cobra.Command, started *bool) {
 		},
 	}
 	root.AddCommand(newDoctorCommand(), newReportCommand())
+	root.AddCommand(newTuneCommand(), newStatusCommand(), newWorkerCommand())
 	return root, started
 }

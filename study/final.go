@@ -1,0 +1,167 @@
+package study
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/parsetune/parsetune/study/options"
+	"github.com/parsetune/parsetune/study/worker"
+)
+
+// member is one of the final phase's trainings.
+type member struct {
+	Settings options.Values
+	Slots    int
+}
+
+// layout is a way to spend the final phase's time.
+type layout struct {
+	members, slots int // slots for each member
+	words          int // that each is expected to train on
+}
+
+const (
+	threadEfficiency = 0.85 // n cores train one model n^0.85 times as fast as one does
+	ensembleCeiling  = 1.33 // points that very many members would gain; n gain 1-1/n of it
+)
+
+func (s *study) mostMembers() int {
+	if s.cfg.Single {
+		return 1
+	}
+	return maxMembers
+}
+
+// layOut weighs more members against more training for each.
+func (s *study) layOut(values options.Values, total time.Duration) (chosen layout) {
+	machine := s.pool.Capacity(s.memory(values))
+	highest := math.Inf(-1)
+	for members := 1; members <= s.mostMembers(); members++ {
+		slots := clamp(machine.Slots/members, 1, max(1, machine.Widest))
+		each := (total - s.finishingTime(values, members)) / time.Duration(waves(members, machine.Slots/slots))
+		words := min(float64(s.enough), float64(s.wordsIn(values, each))*math.Pow(float64(slots), threadEfficiency))
+		if worth := ensembleCeiling*(1-1/float64(members)) - s.shortfall(words); worth > highest {
+			highest, chosen = worth, layout{members, slots, int(words)}
+		}
+	}
+	return chosen
+}
+
+// finishingTime is what scoring the last member takes, and then the ensemble.
+func (s *study) finishingTime(values options.Values, members int) time.Duration {
+	const caution = 1.5
+	p, passes := s.paceOf(values), 1.0
+	if members > 1 {
+		passes += float64(members + 1)
+	}
+	rate := p.ParseRate
+	if rate == 0 && p.SecondsPerCost > 0 { // parsing is faster than training
+		rate = 1 / (p.SecondsPerCost * s.cost(values))
+	}
+	return seconds(caution * passes * (float64(s.scoredWords())/max(rate, 1) + 0.05))
+}
+
+// trainFinal trains the winner long on all of TRAIN, several times where that pays, and delivers the best of it.
+func trainFinal(ctx context.Context, l *lab) error {
+	if err := l.planMembers(); err != nil {
+		return err
+	}
+	members := l.state.Open.Members
+	atOnce := max(1, l.slots(l.incumbent)/members[0].Slots)
+	outcomes := make([]outcome, len(members))
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(atOnce)
+	for i := range members {
+		group.Go(func() (err error) {
+			outcomes[i], err = l.trainMember(groupCtx, i, waves(len(members)-i, atOnce))
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return l.deliver(ctx, outcomes)
+}
+
+func (l *lab) planMembers() error {
+	if l.state.Open.Members != nil {
+		return nil
+	}
+	members := []member{{l.incumbent, 1}}
+	if isNeural(l.incumbent) {
+		layout := l.layOut(l.incumbent, l.until-l.clock.now())
+		members = slices.Repeat([]member{{l.incumbent, layout.slots}}, layout.members)
+		// What won in short trials may lose in a long training, so one member keeps the starting settings.
+		if len(members) > 1 && l.allowance.fidelity() < 1 {
+			members[1].Settings = l.pinned(l.next.Origin)
+		}
+	}
+	if err := l.keepEarlierModel(); err != nil {
+		return err
+	}
+	return l.change(func(st *state) { st.Open.Members = members })
+}
+
+func (l *lab) scratch(name string, number int) string {
+	return fmt.Sprintf("%s/%s%s-%d.%s", scratchDir, l.engine.name, roundSuffix(l.row.Round), number, name)
+}
+
+func (l *lab) memberTask(i int) worker.Task {
+	m := l.state.Open.Members[i]
+	task := worker.Task{
+		Settings: m.Settings, Slots: m.Slots, Seed: l.seedFor("final %s %d", l.id, i),
+		CheckpointEvery: clamp(l.state.Budget/40, time.Second, 2*time.Minute),
+		AllData:         true, Deliverable: true, Report: true, KeepAbove: worker.KeepAny,
+	}
+	if l.validatesFinal() && isNeural(m.Settings) {
+		task.Checks = l.checksFor(max(l.allowance.FinalWords, l.allowance.ConfirmWords), 8)
+	}
+	return task
+}
+
+// trainMember shares the time left with the waves of members after it. It ends sooner once it has had enough.
+func (l *lab) trainMember(ctx context.Context, i, wavesLeft int) (outcome, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	task, checkpoint := l.memberTask(i), l.scratch("checkpoint", i)
+	members := len(l.state.Open.Members)
+	o, err := l.train(ctx, run{
+		name: fmt.Sprintf("model %d of %d", i+1, members), task: task,
+		watcher: worker.Watcher{
+			Start: func(task *worker.Task) {
+				if isNeural(task.Settings) {
+					left := l.until - l.clock.now() - l.finishingTime(task.Settings, members)
+					task.Limit = max(left/time.Duration(wavesLeft), time.Millisecond)
+				}
+				task.Resume, _ = os.ReadFile(l.folder.path(checkpoint)) // without one, it starts afresh
+			},
+			Checkpoint: func(state []byte) {
+				if err := l.folder.write(checkpoint, state); err != nil {
+					stop(err)
+				}
+			},
+		},
+		keep: func(result worker.Result) error {
+			if err := l.folder.write(l.scratch("model", i), result.Model); err != nil {
+				return err
+			}
+			if !l.isSane(result) {
+				return nil
+			}
+			return l.offer(l.finalBest(result), result)
+		},
+	})
+	if err == nil && !o.outOfTime() {
+		if err := os.Remove(l.folder.path(checkpoint)); !errors.Is(err, os.ErrNotExist) {
+			return o, err
+		}
+	}
+	return o, err
+}

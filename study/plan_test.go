@@ -1,0 +1,160 @@
+package study
+
+import (
+	"errors"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/parsetune/parsetune/analysis/fault"
+	"github.com/parsetune/parsetune/study/options"
+	"github.com/parsetune/parsetune/study/summary"
+	"github.com/parsetune/parsetune/study/worker"
+	"github.com/parsetune/parsetune/trainer/settings"
+)
+
+func TestEveryBudgetIsKeptAndUsed(t *testing.T) {
+	for _, budget := range []time.Duration{time.Minute, time.Hour, 48 * time.Hour} {
+		synctest.Test(t, func(t *testing.T) {
+			started := time.Now()
+			status := mustRun(t, simulate(4e6/budget.Seconds()).config(t, budget))
+			if took := time.Since(started); took > budget || took < budget*9/10 || status.State != summary.Done {
+				t.Errorf("a budget of %v was %s after %v", budget, status.State, took)
+			}
+			if row(t, status, "architecture").Trials < 4 || row(t, status, "dropout").Trials < 4 || status.Delivered == nil {
+				t.Errorf("a budget of %v gave %+v", budget, status)
+			}
+			if paper := row(t, status, "default"); paper.LAS != nil || paper.Note != noteUnaffordable || row(t, status, "analysis").Gain != nil {
+				t.Errorf("a gain is counted from a half-trained yardstick: %+v", status.Phases)
+			}
+		})
+	}
+}
+
+func TestAMachineThatSlowsDownStillDeliversInTime(t *testing.T) {
+	for _, after := range []time.Duration{30 * time.Second, 4 * time.Minute, 15 * time.Minute} {
+		synctest.Test(t, func(t *testing.T) {
+			m, started := simulate(0), time.Now()
+			m.speed = func() float64 {
+				if time.Since(started) > after {
+					return 2000
+				}
+				return 8000
+			}
+			if status := mustRun(t, m.config(t, 20*time.Minute)); time.Since(started) > 20*time.Minute || status.Delivered == nil {
+				t.Errorf("slowed after %v, it took %v and delivered %v", after, time.Since(started), status.Delivered)
+			}
+		})
+	}
+}
+
+func TestARichBudgetAffordsTheYardstickAndFoldsAndEndsEarly(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m, started := simulate(1e6), time.Now()
+		cfg := m.config(t, time.Hour)
+		cfg.Data.Dev, cfg.Trials = nil, 8
+		status := mustRun(t, cfg)
+		if row(t, status, "default").LAS == nil || row(t, status, "analysis").Gain == nil || time.Since(started) > 30*time.Minute {
+			t.Errorf("after %v: %+v", time.Since(started), status.Phases)
+		}
+		if results, _ := summary.Read(cfg.Dir); results.Validation.Kind != "cv" || !slices.ContainsFunc(m.done, func(t worker.Task) bool { return t.Fold == 4 }) {
+			t.Errorf("validation is %+v", results.Validation)
+		}
+		if final := row(t, status, "final"); final.LAS != nil || final.Gain != nil || status.Delivered.Members != maxMembers {
+			t.Errorf("a model trained on its validation data was scored on it: %+v, %+v", final, status.Delivered)
+		}
+	})
+}
+
+func TestAShortBudgetSplitsThenOnlyTrainsThenNamesTheMinimum(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cfg := simulate(10_000).config(t, 5*time.Minute)
+		cfg.Data.Dev = nil
+		mustRun(t, cfg)
+		if results, _ := summary.Read(cfg.Dir); results.Validation.Kind != "split" || !strings.Contains(results.Validation.Reason, "cannot pay") {
+			t.Errorf("validation is %+v", results.Validation)
+		}
+
+		cfg = simulate(100).config(t, time.Minute)
+		cfg.Started = time.Now()
+		_, err := Run(t.Context(), cfg)
+		refusal, ok := errors.AsType[*fault.Error](err)
+		if !ok {
+			t.Fatalf("got %v", err)
+		}
+		cfg.Budget, _ = time.ParseDuration(regexp.MustCompile(`--budget (\S+)`).FindStringSubmatch(refusal.Remedy)[1])
+		if status := mustRun(t, cfg); row(t, status, "dropout").Note != noteUnaffordable || status.Delivered == nil {
+			t.Errorf("the minimum of %v gave %+v", cfg.Budget, status)
+		}
+	})
+}
+
+func TestTooLittleDataClaimsNoGain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cfg := simulate(10_000).config(t, time.Hour)
+		cfg.Data = Data{Train: treebank(cfg.Data.Train.Sentences[:10])}
+		status := mustRun(t, cfg)
+		if status.Delivered == nil || slices.ContainsFunc(status.Phases, func(p summary.Phase) bool { return p.LAS != nil || p.Gain != nil }) {
+			t.Errorf("got %+v", status)
+		}
+	})
+}
+
+func TestShortTrialsDoNotChooseForALongTraining(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := simulate(10_000)
+		m.effect = func(s settings.Settings) float64 { return -40 * s.Neural.Dropout } // as it seems in a short trial
+		mustRun(t, m.config(t, 10*time.Minute))
+		start, _ := settings.Start(m.profile)
+		hedged := false
+		for _, task := range m.done {
+			dropout := settingsOf(task.Settings).Neural.Dropout
+			if dropout < start.Neural.Dropout-0.1 {
+				t.Errorf("a dropout of %v was tried", dropout)
+			}
+			hedged = hedged || task.Deliverable && slices.Equal(task.Settings, start.Assignments())
+		}
+		if !hedged {
+			t.Error("no final model kept the starting settings")
+		}
+	})
+}
+
+// claims counts the dropout phases that claim a gain, where leaving the starting dropout is truly worth so many points.
+func claims(t *testing.T, phases int, worth float64) (claimed int) {
+	for seed := range phases {
+		synctest.Test(t, func(t *testing.T) {
+			m := simulate(400_000)
+			m.effect = func(s settings.Settings) float64 {
+				if s.Neural.Dropout != 0.123 {
+					return worth
+				}
+				return 0
+			}
+			cfg := m.config(t, 30*time.Second)
+			cfg.Seed, cfg.Trials, cfg.StopAfter, cfg.Say = new(uint64(seed)), 5, "dropout", func(string) {}
+			cfg.Data.Dev = treebank(slices.Concat(cfg.Data.Train.Sentences, cfg.Data.Dev.Sentences)) // a dev file of a usual size
+			cfg.Options.Chosen = options.Values{{Key: "dropout", Value: "0.123"}}
+			if row(t, mustRun(t, cfg), "dropout").Reliable() {
+				claimed++
+			}
+		})
+	}
+	return claimed
+}
+
+func TestGainsAreClaimedOnlyWhereTheyAreReal(t *testing.T) {
+	phases := 10
+	if os.Getenv("PARSETUNE_TEST_LONG") != "" {
+		phases = 200
+	}
+	imagined, found := claims(t, phases, 0), claims(t, phases, 2)
+	t.Logf("of %d phases, %d claim a gain that is not there, and %d find one of 2 points", phases, imagined, found)
+	if imagined > max(1, phases/20) || found < phases*8/10 {
+		t.Fail()
+	}
+}

@@ -1,0 +1,86 @@
+package study
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/parsetune/parsetune/study/summary"
+	"github.com/parsetune/parsetune/study/worker"
+)
+
+const shortestBudget = 5 * time.Second
+
+// replan makes a plan where there is none, or where the budget or the machine is no longer the one planned for.
+func (s *study) replan(ctx context.Context) (changed bool, err error) {
+	main := s.engines[len(s.engines)-1]
+	old, device, slots := s.state.Plan, s.pool.Capacity(0).Device, s.slots(s.incumbent(main))
+	if old != nil && old.Budget == s.state.Budget && old.Round == s.state.Round && len(old.Engines) == len(s.engines) &&
+		old.Engines[main.name].Time > 0 && (slots == 0 || old.Device == device && 3*slots > 2*old.Slots && 2*slots < 3*old.Slots) {
+		return false, nil
+	}
+	if old == nil || old.Device != device || s.standing(main).Pace == (pace{}) {
+		if err := s.probe(ctx, main); err != nil {
+			return false, err
+		}
+	}
+	if old == nil || old.Round != s.state.Round {
+		if err := s.checkBudget(main); err != nil {
+			return false, err
+		}
+	}
+	next := s.makePlan()
+	return true, s.change(func(st *state) { st.Plan = next })
+}
+
+// probe measures the machine under full load, by a short real training whose model is the study's first.
+func (s *study) probe(ctx context.Context, e *engine) error {
+	if err := s.change(func(*state) { s.standing(e).Pace = pace{} }); err != nil {
+		return err
+	}
+	ctx, cancel := s.clock.until(ctx, s.end())
+	defer cancel()
+	task := worker.Task{Settings: s.incumbent(e), AllData: len(s.data.Folds) == 0, KeepAbove: s.scoreToBeat()}
+	if isNeural(task.Settings) {
+		task.Limit = clamp(s.state.Budget/250, 400*time.Millisecond, 10*time.Second)
+	}
+	keep := func(result worker.Result) error { return s.offer(best{Engine: e.name, Score: result.Score}, result) }
+	for attempt := 0; s.paceOf(task.Settings) == (pace{}); attempt++ {
+		if errors.Is(context.Cause(ctx), errOutOfTime) {
+			return s.budgetFault(4 * s.state.Budget)
+		}
+		group, ctx := errgroup.WithContext(ctx)
+		for slot := range max(1, s.slots(task.Settings)) {
+			task.Seed = s.seedFor("probe %d %d", attempt, slot)
+			r := run{name: "speed test", task: task, keep: keep}
+			group.Go(func() error {
+				_, err := s.execute(ctx, r)
+				return err
+			})
+		}
+		if err := group.Wait(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkBudget refuses a budget in which not even the final model could be trained.
+func (s *study) checkBudget(e *engine) error {
+	start := s.incumbent(e)
+	words := max(s.profile.TreeWords/2, fewestSteps*s.stepWords(start))
+	done := s.clock.now() + scaled(s.runTime(start, words)+s.finishingTime(start, 1), 1.3)
+	if done <= s.end() {
+		return nil
+	}
+	return s.budgetFault(scaled(done, 1.2) + 2*time.Second) // the next attempt must start up again
+}
+
+func (s *study) budgetFault(least time.Duration) error {
+	return usageFault(
+		fmt.Sprintf("a budget of %s is too short for this treebank on this machine", summary.Duration(s.state.Budget)),
+		"give at least --budget "+summary.Duration(least.Truncate(time.Second)+time.Second))
+}
