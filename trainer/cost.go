@@ -12,6 +12,7 @@ import (
 // Rate is a measured training speed.
 type Rate struct {
 	Steps, Words int
+	Started      time.Time
 	Time         time.Duration
 }
 
@@ -49,7 +50,7 @@ func Speed(ctx context.Context, device tensor.Device, job Job, atMost time.Durat
 		steps++
 	}
 	_, err = learner.Loss()
-	return Rate{steps, learner.Words - warm, time.Since(started)}, err
+	return Rate{steps, learner.Words - warm, started, time.Since(started)}, err
 }
 
 // size is a network's demands.

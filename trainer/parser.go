@@ -66,8 +66,10 @@ func (p *Parser) predict(sentences []conllu.Sentence, confidence bool) ([]conllu
 
 // Parse writes each word's head and label, and fills its empty tags, features and lemma.
 func (p *Parser) Parse(sentences []conllu.Sentence, o ParseOptions) error {
-	if err := p.model.CheckInput(sentences, ""); err != nil {
-		return err
+	for i := range sentences {
+		if err := p.model.checkInput(&sentences[i], "input"); err != nil {
+			return err
+		}
 	}
 	predicted, err := p.predict(sentences, o.Confidence)
 	if err != nil {
@@ -97,16 +99,14 @@ func (p *Parser) Parse(sentences []conllu.Sentence, o ParseOptions) error {
 
 func isFilled(column string) bool { return column != "" && column != conllu.Blank }
 
-// CheckInput refuses a sentence without any tag, if the model reads tags. The fault cites file.
-func (m *Model) CheckInput(sentences []conllu.Sentence, file string) error {
-	for i := 0; m.NeedsTags() && i < len(sentences); i++ {
-		tagged := func(w conllu.Word) bool { return isFilled(w.UPOS) || isFilled(w.XPOS) }
-		if s := &sentences[i]; len(s.Words) > 0 && !slices.ContainsFunc(s.Words, tagged) {
-			return &fault.Error{
-				File: file, Line: s.Line, Cause: "this sentence has no tags, and the model reads them (it was trained with --tags given)",
-				Remedy: "tag the input first, or train a model with --tags predict",
-			}
-		}
+// checkInput refuses a sentence without any tag, if the model reads tags. The fault cites file.
+func (m *Model) checkInput(s *conllu.Sentence, file string) error {
+	tagged := func(w conllu.Word) bool { return isFilled(w.UPOS) || isFilled(w.XPOS) }
+	if !m.NeedsTags() || len(s.Words) == 0 || slices.ContainsFunc(s.Words, tagged) {
+		return nil
 	}
-	return nil
+	return &fault.Error{
+		File: file, Line: s.Line, Cause: "this sentence has no tags, and the model reads them (it was trained with --tags given)",
+		Remedy: "tag the input first, or train a model with --tags predict",
+	}
 }

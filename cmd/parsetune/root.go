@@ -23,5 +23,6 @@ func newRootCommand() (root *cobra.Command, started *bool) {
 	}
 	root.AddCommand(newDoctorCommand(), newReportCommand())
 	root.AddCommand(newTuneCommand(), newStatusCommand(), newWorkerCommand())
+	root.AddCommand(newTrainCommand(), newParseCommand(), newInfoCommand(), newBenchCommand())
 	return root, started
 }

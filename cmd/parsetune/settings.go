@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/parsetune/parsetune/analysis"
 	"github.com/parsetune/parsetune/analysis/fault"
 	"github.com/parsetune/parsetune/study/options"
 	"github.com/parsetune/parsetune/trainer/settings"
@@ -63,4 +64,14 @@ func (f *settingsFlags) assignments() []string {
 		}
 	}
 	return all
+}
+
+// resolve gives the settings of one training.
+func (f *settingsFlags) resolve(file options.File, profile analysis.Profile) (start settings.Settings, err error) {
+	if f.preset == "" {
+		start, _ = settings.Start(profile)
+	} else if start, err = settings.Preset(f.preset); err != nil {
+		return start, err
+	}
+	return file.Over(start)
 }
