@@ -45,7 +45,9 @@ func (s *sampler) historyOf(trials []goptuna.FrozenTrial, own int) history {
 		switch t := &trials[i]; {
 		case t.ID == own:
 		case t.State.IsFinished():
-			h.seen = append(h.seen, observe(t, references))
+			if o, telling := observe(t, references); telling {
+				h.seen = append(h.seen, o)
+			}
 		case len(h.pending) < maxPending:
 			h.pending = append(h.pending, s.space.encode(pointOf(*t), s.centre))
 		}
@@ -59,18 +61,17 @@ func (s *sampler) historyOf(trials []goptuna.FrozenTrial, own int) history {
 	return h
 }
 
-// observe gives a failure the score -Inf, and a pruned trial the one that it was heading for.
-func observe(t *goptuna.FrozenTrial, references []reference) observation {
+// observe gives a failure the score -Inf, and a pruned trial the one that it was heading for. One that was
+// stopped too soon to foresee that, as when time ran out, tells nothing about its point.
+func observe(t *goptuna.FrozenTrial, references []reference) (o observation, telling bool) {
 	switch t.State {
 	case Complete:
-		return observation{trial: t, y: t.Value}
+		return observation{trial: t, y: t.Value}, true
 	case Pruned:
-		if f, known := forecastOf(curveOf(*t), references); known {
-			return observation{trial: t, y: min(f.likely, f.target), doubt: forecastDoubt}
-		}
-		return observation{trial: t, y: t.Value, doubt: forecastDoubt}
+		f, known := forecastOf(curveOf(*t), references)
+		return observation{trial: t, y: min(f.likely, f.target), doubt: forecastDoubt}, known
 	}
-	return observation{trial: t, y: math.Inf(-1), doubt: failureDoubt}
+	return observation{trial: t, y: math.Inf(-1), doubt: failureDoubt}, true
 }
 
 // thin keeps the best observations, and an even sample of the others.

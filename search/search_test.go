@@ -199,6 +199,17 @@ func TestSearchFindsAPeakBesideFailures(t *testing.T) {
 	}
 }
 
+func TestATrialCutShortDoesNotCountAgainstItsPoint(t *testing.T) {
+	s := open(t, search.Options{Space: mixed})
+	run(t, s, 12, func(p search.Point) float64 { return 80 + peak(p) })
+	best, ranking := must(s.Best()), must(s.Importances())
+	check(t, s.Enqueue(best.Point))
+	check(t, s.Tell(must(s.Ask()), search.Outcome{State: search.Pruned, Reason: "out of time"}))
+	if after := must(s.Best()); after.ID != best.ID || !slices.Equal(must(s.Importances()), ranking) {
+		t.Errorf("the model changed: its best went from %v to %v", best.Point, after.Point)
+	}
+}
+
 func TestBestSeesThroughLuck(t *testing.T) {
 	var judged, highest float64
 	for seed := range uint64(8) {

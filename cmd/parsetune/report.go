@@ -33,7 +33,7 @@ use this to leave out the example sentences, to compare studies, or to export ta
   parsetune report irish-study greek-study --csv table.csv
   parsetune report my-study --trials-csv -`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, dirs []string) error { return f.run(cmd, dirs) },
+		RunE: f.run,
 	}
 	cmd.Flags().StringVar(&f.page, "out", "", "the page's `FILE` (default: report.html in the study's folder, or here for several studies)")
 	cmd.Flags().StringVar(&f.table, "csv", "", "also write the scores of each study and phase to `FILE`; - is standard output")
@@ -47,7 +47,7 @@ type reportFile struct {
 	draw func([]summary.Study) ([]byte, error)
 }
 
-func (f reportFlags) run(cmd *cobra.Command, dirs []string) error {
+func (f *reportFlags) run(cmd *cobra.Command, dirs []string) error {
 	studies, err := readStudies(dirs)
 	if err != nil {
 		return err

@@ -138,9 +138,10 @@ func curvesChart(ranked []summary.Trial) *chart {
 			points[i] = xy{float64(p.Words), p.Score}
 		}
 		style := string(t.State)
-		if t.Number == ranked[0].Number {
+		switch t.Number {
+		case ranked[0].Number:
 			style = "best"
-		} else if t.Number == 0 {
+		case 0:
 			style = "first"
 		}
 		c.addLine(style, points)
