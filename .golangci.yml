@@ -18,26 +18,26 @@ linters:
       # Imports run one way: cmd, study, then search, storage and trainer, then analysis.
       rules:
         analysis:
-          files: ["**/analysis/**"]
+          files: ["${base-path}/analysis/**"]
           deny:
             - pkg: github.com/parsetune/parsetune/trainer
             - pkg: github.com/parsetune/parsetune/search
             - pkg: github.com/parsetune/parsetune/storage
             - pkg: github.com/parsetune/parsetune/study
         trainer:
-          files: ["**/trainer/**"]
+          files: ["${base-path}/trainer/**"]
           deny:
             - pkg: github.com/parsetune/parsetune/search
             - pkg: github.com/parsetune/parsetune/storage
             - pkg: github.com/parsetune/parsetune/study
             - pkg: github.com/c-bata/goptuna
         search-and-storage:
-          files: ["**/search/**", "**/storage/**"]
+          files: ["${base-path}/search/**", "${base-path}/storage/**"]
           deny:
             - pkg: github.com/parsetune/parsetune/trainer
             - pkg: github.com/parsetune/parsetune/study
         sql:
-          files: ["$all", "!**/storage/**", "!$test"]
+          files: ["$all", "!${base-path}/storage/**", "!$test"]
           deny:
             - pkg: database/sql
               desc: storage holds the only SQL
