@@ -61,7 +61,7 @@ func claim(ctx context.Context, dir string) (*folder, error) {
 	case errors.Is(err, context.DeadlineExceeded):
 		return nil, &fault.Error{
 			File: dir, Cause: "this study is already running",
-			Remedy: "watch it with: parsetune status " + Quote(dir),
+			Remedy: "watch it with: parsetune status " + summary.Quote(dir),
 		}
 	case errors.Is(err, fs.ErrPermission):
 		return nil, refuse("this folder cannot be written to")

@@ -2,12 +2,12 @@ package study
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/parsetune/parsetune/analysis/fault"
 	"github.com/parsetune/parsetune/study/options"
+	"github.com/parsetune/parsetune/study/summary"
 )
 
 // identity is what makes a study's scores comparable with each other, and so cannot change when it is resumed.
@@ -68,7 +68,7 @@ func (s *study) checkIdentity() error {
 	return &fault.Error{
 		File:   s.cfg.Dir,
 		Cause:  fmt.Sprintf("this study cannot be resumed, as new scores would not compare with its old ones: %s", strings.Join(changes, "; ")),
-		Remedy: "start a new study from its winner: " + Quote(s.successorCommand()...),
+		Remedy: "start a new study from its winner: " + summary.Quote(s.successorCommand()...),
 	}
 }
 
@@ -85,17 +85,4 @@ func (s *study) successorCommand() []string {
 	}
 	dir := s.folder.path()
 	return append(command, "--from", dir, "--out", dir+"-next")
-}
-
-var needsNoQuotes = regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`)
-
-// Quote writes a command so that a shell reads it back as the same words.
-func Quote(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; !needsNoQuotes.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/parsetune/parsetune/analysis/conllu"
+	"github.com/parsetune/parsetune/study/report"
 	"github.com/parsetune/parsetune/study/summary"
 	"github.com/parsetune/parsetune/trainer/settings"
 )
@@ -107,7 +108,7 @@ func (s *study) conclude(cause error) (summary.Status, error) {
 	return status, cmp.Or(cause, err, s.publishSummary(status))
 }
 
-// publishSummary writes all that a report draws.
+// publishSummary writes all that a report draws, and the report.
 func (s *study) publishSummary(status summary.Status) error {
 	absolute, _ := filepath.Abs(s.cfg.Dir)
 	results := summary.Study{
@@ -136,7 +137,15 @@ func (s *study) publishSummary(status summary.Status) error {
 	} else if found {
 		results.Sample = s.sampleOf(predicted)
 	}
-	return writeJSON(s.folder, summary.SummaryFile, results)
+	if err := writeJSON(s.folder, summary.SummaryFile, results); err != nil {
+		return err
+	}
+	earlier, _ := os.ReadFile(s.folder.path(summary.ReportFile)) // there is none before the first phase ends
+	page, err := report.Page(results, report.AllowsExamples(earlier))
+	if err != nil {
+		return err
+	}
+	return s.folder.write(summary.ReportFile, page)
 }
 
 func (s *study) sampleOf(predicted []conllu.Sentence) *summary.Sample {

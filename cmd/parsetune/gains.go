@@ -8,7 +8,6 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/parsetune/parsetune/study"
 	"github.com/parsetune/parsetune/study/summary"
 )
 
@@ -59,26 +58,27 @@ func figure(format string, value *float64) string {
 
 // outcomeLines say how good the delivered parser is.
 func outcomeLines(status summary.Status) []string {
-	scores := func(value float64, on string) string {
+	value, basis := status.Headline()
+	scores := func(on string) string {
 		return fmt.Sprintf("%.2f %s on %s: %s.", value, strings.ToUpper(status.Metric), on, summary.Meaning(status.Metric, value))
 	}
 	d := status.Delivered
 	if d == nil {
 		line := "The final training gave nothing better, so the parser is the best of the shorter ones."
-		if status.Best == nil {
+		if basis == summary.Unscored {
 			return []string{line}
 		}
-		return []string{line, "It scores " + scores(*status.Best, "the sentences that chose it, which flatters it")}
+		return []string{line, "It scores " + scores("the sentences that chose it, which flatters it")}
 	}
 	var lines []string
-	switch validated := lastValidated(status, d.Engine); {
-	case d.TestLAS != nil:
-		lines = append(lines, "The parser scores "+scores(*d.TestLAS, "the test data"))
-	case d.LAS != nil:
-		lines = append(lines, "The parser scores "+scores(*d.LAS, "held-back validation sentences"))
-	case validated != nil:
+	switch basis {
+	case summary.OnTest:
+		lines = append(lines, "The parser scores "+scores("the test data"))
+	case summary.OnHeld:
+		lines = append(lines, "The parser scores "+scores("held-back validation sentences"))
+	case summary.OnLessData:
 		lines = append(lines, "The parser has learnt from all your data, so none is left to score it on. With less data and training,",
-			"its settings scored "+scores(*validated, "held-back sentences"))
+			"its settings scored "+scores("held-back sentences"))
 	default:
 		lines = append(lines, "The parser has not been scored: there was nothing to hold out. Annotate more sentences, or give --test.")
 	}
@@ -106,15 +106,6 @@ func comparison(test, validation *float64, speed float64, d *summary.Delivered) 
 	return text + fmt.Sprintf("parses %s words a second against %s.", summary.Count(int(speed)), summary.Count(int(d.WordsPerSecond)))
 }
 
-func lastValidated(status summary.Status, engine string) (las *float64) {
-	for _, p := range status.Phases {
-		if p.Engine == engine && p.LAS != nil {
-			las = p.LAS
-		}
-	}
-	return las
-}
-
 // usageLines say where the results are, and how to use them.
 func usageLines(dir string, status summary.Status) []string {
 	if status.Model == "" {
@@ -128,5 +119,5 @@ func usageLines(dir string, status summary.Status) []string {
 	if _, err := os.Stat(report); err == nil {
 		lines = append(lines, "Report:  "+report)
 	}
-	return append(lines, "Use it:  "+study.Quote("parsetune", "parse", dir, "new.conllu"))
+	return append(lines, "Use it:  "+summary.Quote("parsetune", "parse", dir, "new.conllu"))
 }

@@ -31,14 +31,20 @@ type studyView struct {
 	Heaps    *chart
 	Searches []searchView
 	Mistakes *mistakes
+	Examples bool
 }
 
 // Page draws one study. Without examples, the page holds none of the treebank's words.
 func Page(s summary.Study, examples bool) ([]byte, error) {
 	return render("study.html", studyView{
 		Study: s, Headline: headlineOf(s.Status), Gains: gainTables(s), Heaps: heapsChart(s.Profile),
-		Searches: searchViews(s), Mistakes: mistakesOf(s, examples),
+		Searches: searchViews(s), Mistakes: mistakesOf(s, examples), Examples: examples,
 	})
+}
+
+// AllowsExamples is false for a page that was drawn without examples: the one that replaces it should have none either.
+func AllowsExamples(page []byte) bool {
+	return !bytes.Contains(page, []byte("<body data-no-examples>"))
 }
 
 // Made reports whether a file that begins with start is one of this package's pages or tables.

@@ -57,6 +57,9 @@ func TestWithoutExamplesNoWordIsInThePage(t *testing.T) {
 		}
 	}
 	wantInOrder(t, textOf(t, []byte(without)), "obl taken for nmod")
+	if AllowsExamples([]byte(without)) || !AllowsExamples(must(Page(s, true))) {
+		t.Error("a page does not tell whether its examples were left out")
+	}
 }
 
 func TestUnusualStudiesAreDrawn(t *testing.T) {
