@@ -17,8 +17,11 @@ const (
 // Warnings lists what would waste a night of tuning. p is train's profile; dev may be nil.
 func Warnings(p Profile, train, dev []conllu.Sentence) []string {
 	warnings := []string{}
-	if validation := Recommend(p, conllu.CountWords(WithTrees(dev))); validation.TooLittle {
-		warnings = append(warnings, validation.Reason+"; tune will train the starting settings and claim no gain")
+	if p.Trees == 0 {
+		return append(warnings, "there are no trees, so this can be parsed but not trained on")
+	}
+	if Recommend(p, conllu.CountWords(WithTrees(dev))).TooLittle {
+		warnings = append(warnings, "there is too little data to validate on: tune will train the starting settings, and claim no gain")
 	}
 	for _, warning := range []string{
 		labelsOnlyInDev(p, dev),

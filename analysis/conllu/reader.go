@@ -149,8 +149,13 @@ func (r *Reader) reject() {
 	if id := r.block.sentence.ID(); id != "" {
 		where = " (sentence " + Printable(id) + ")"
 	}
-	for _, p := range r.block.problems {
-		if r.listed[p.remedy] {
+	problems := r.block.problems
+	if len(r.block.sentence.Words) == 0 {
+		problems = problems[:1] // no sentence at all: its other lines add nothing
+	}
+	for i, p := range problems {
+		onEveryLine := i > 0 && len(problems) >= len(r.block.sentence.Words) && p.cause == problems[0].cause
+		if onEveryLine || r.listed[p.remedy] {
 			r.faults.Unlisted++
 			continue
 		}
