@@ -24,5 +24,6 @@ func newRootCommand() (root *cobra.Command, started *bool) {
 	root.AddCommand(newDoctorCommand(), newReportCommand())
 	root.AddCommand(newTuneCommand(), newStatusCommand(), newWorkerCommand())
 	root.AddCommand(newTrainCommand(), newParseCommand(), newInfoCommand(), newBenchCommand())
+	root.AddCommand(newAnalyzeCommand(), newEvalCommand())
 	return root, started
 }
