@@ -16,16 +16,20 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs each transcript in testdata/scripts against the real command. $REPO is the checkout.
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { testscript.Run(t, scriptParams(t, "testdata/scripts")) }
+
+// scriptParams gives the transcripts in dir the shared commands and conditions, and more variables as NAME=value.
+func scriptParams(t *testing.T, dir string, variables ...string) testscript.Params {
 	repo, err := filepath.Abs("../..")
 	if err != nil {
 		t.Fatal(err)
 	}
-	testscript.Run(t, testscript.Params{
-		Dir: "testdata/scripts",
+	return testscript.Params{
+		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("REPO", repo)
 			env.Setenv("XDG_CACHE_HOME", filepath.Join(env.WorkDir, ".cache"))
+			env.Vars = append(env.Vars, variables...)
 			return nil
 		},
 		Condition: func(name string) (bool, error) {
@@ -36,7 +40,7 @@ func TestScripts(t *testing.T) {
 			return err == nil, nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
-	})
+	}
 }
 
 // exits is the script command "exits STATUS PROGRAM ARGUMENTS...".

@@ -35,6 +35,7 @@ type tuneCommand struct {
 	settings settingsFlags
 	device   *devices.Request
 	parallel int
+	slurm    int
 	seed     uint64
 	from     string
 
@@ -52,9 +53,10 @@ TRAIN is files or folders. Stop it at any time: the same command resumes it, and
   parsetune tune my-treebank.conllu
   parsetune tune train.conllu --dev dev.conllu --test test.conllu --out my-study --budget 2h
   parsetune tune train.conllu --out my-study --stop-after architecture
-  parsetune tune grown.conllu --from my-study --out next-study`,
+  parsetune tune grown.conllu --from my-study --out next-study
+  parsetune tune train.conllu --slurm 8 -- --partition=gpu --gpus=1 --cpus-per-task=8 --time=8:00:00`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			if t.demo == (len(args) > 0) {
+			if args, _ = splitSrunOptions(cmd, args); t.demo == (len(args) > 0) {
 				return fmt.Errorf("%s takes either a treebank or --demo", cmd.CommandPath())
 			}
 			return nil
@@ -72,6 +74,7 @@ TRAIN is files or folders. Stop it at any time: the same command resumes it, and
 	flags.StringVar(&t.from, "from", "", "start from the winner of the study in this `folder`")
 	flags.Uint64Var(&t.seed, "seed", 1, "the seed of every random choice")
 	flags.IntVar(&t.parallel, "parallel", 0, "run `N` trials at once (default: to fit the machine)")
+	flags.IntVar(&t.slurm, "slurm", 0, "run trials on `N` Slurm tasks; options for srun follow --")
 	flags.BoolVar(&t.demo, "demo", false, "run a one-minute study of a small synthetic treebank")
 	flags.BoolVar(&t.quiet, "quiet", false, "show no plan or progress")
 	t.corpus.register(cmd)
@@ -100,7 +103,8 @@ func (t *tuneCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	t.device.Notify = func(message string) { fmt.Fprintln(os.Stderr, message) } // worth hearing even under --quiet
-	launchers, err := localLaunchers(*t.device, t.parallel)
+	args, srunOptions := splitSrunOptions(cmd, args)
+	launchers, err := t.launchers(srunOptions)
 	if err != nil {
 		return err
 	}
@@ -118,6 +122,13 @@ func (t *tuneCommand) run(cmd *cobra.Command, args []string) error {
 	return err
 }
 
+func (t *tuneCommand) launchers(srunOptions []string) ([]worker.Launcher, error) {
+	if t.slurm > 0 {
+		return slurmLaunchers(*t.device, t.parallel, t.slurm, srunOptions, t.config.Say)
+	}
+	return localLaunchers(*t.device, t.parallel)
+}
+
 func (t *tuneCommand) checkNumbers(cmd *cobra.Command) error {
 	if cmd.Flags().Changed("budget") && t.config.Budget <= 0 {
 		return &fault.Error{Cause: "--budget must be more than nothing", Remedy: "give a time such as 10m or 8h"}
@@ -125,7 +136,7 @@ func (t *tuneCommand) checkNumbers(cmd *cobra.Command) error {
 	for _, flag := range []struct {
 		name        string
 		value, most int
-	}{{"seeds", t.config.Seeds, 100}, {"trials", t.config.Trials, 100_000}, {"parallel", t.parallel, 1024}} {
+	}{{"seeds", t.config.Seeds, 100}, {"trials", t.config.Trials, 100_000}, {"parallel", t.parallel, 1024}, {"slurm", t.slurm, 1024}} {
 		if cmd.Flags().Changed(flag.name) && (flag.value < 1 || flag.value > flag.most) {
 			return &fault.Error{Cause: fmt.Sprintf("--%s cannot be %d", flag.name, flag.value), Remedy: fmt.Sprintf("use 1 to %d", flag.most)}
 		}

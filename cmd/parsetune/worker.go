@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
+	"runtime"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -53,13 +55,22 @@ func localLaunchers(request devices.Request, parallel int) ([]worker.Launcher, e
 		return nil, err
 	}
 	var launchers []worker.Launcher
-	for i, r := range requests {
-		share := (parallel + len(requests) - 1 - i) / len(requests)
-		if share > 0 || parallel == 0 {
-			launchers = append(launchers, func() (worker.Process, error) {
-				return worker.Start(exec.Command(program, workerArguments(r, share)...))
-			})
-		}
+	shares := shareTrials(parallel, len(requests))
+	for i, share := range shares {
+		r := requests[i]
+		r.Threads = max(1, cmp.Or(r.Threads, runtime.GOMAXPROCS(0))/len(shares))
+		launchers = append(launchers, func() (worker.Process, error) {
+			return worker.Start(exec.Command(program, workerArguments(r, share)...))
+		})
 	}
 	return launchers, nil
+}
+
+// shareTrials divides the trials at once among as many workers as get any. With 0, each worker fits its machine.
+func shareTrials(parallel, workers int) []int {
+	shares := make([]int, min(workers, cmp.Or(parallel, workers)))
+	for i := range shares {
+		shares[i] = (parallel + workers - 1 - i) / workers
+	}
+	return shares
 }

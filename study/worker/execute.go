@@ -3,7 +3,9 @@ package worker
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -14,12 +16,15 @@ import (
 	"github.com/parsetune/parsetune/trainer"
 	"github.com/parsetune/parsetune/trainer/settings"
 	"github.com/parsetune/parsetune/trainer/tensor"
+	"github.com/parsetune/parsetune/trainer/tensor/cuda"
 	"github.com/parsetune/parsetune/trainer/tensor/devices"
 )
 
 const (
-	gpuSlots    = 8      // streams; more add little
-	sampleWords = 30_000 // of predictions, sent with a model
+	gpuSlots       = 8      // streams; more add little
+	streamsPerCore = 2      // each needs a core to launch its kernels and decode its trees
+	gpuMemoryShare = 0.7    // the rest is room for the tasks' arenas to grow
+	sampleWords    = 30_000 // of predictions, sent with a model
 )
 
 // trainers does tasks on this machine.
@@ -35,16 +40,19 @@ func Prepare(data *Data, request devices.Request, parallel int) (Machine, Execut
 	if threads == 0 {
 		threads = runtime.GOMAXPROCS(0)
 	}
-	request.Threads = 1
+	host, _ := os.Hostname() // only for messages
+	machine := Machine{Host: cmp.Or(os.Getenv("SLURMD_NODENAME"), host), Slots: parallel, Widest: 1, Memory: freeMemory()}
+	request.Threads, request.Notify = 1, func(message string) { machine.Notice = machine.Host + ": " + message }
 	device, err := devices.Open(request)
 	if err != nil {
 		return Machine{}, nil, err
 	}
-	defer device.Close()
-
-	machine := Machine{Device: device.Name(), Slots: parallel, Widest: 1, Memory: freeMemory()}
-	if gpu, ok := device.(interface{ FreeMemory() uint64 }); ok {
-		machine.Memory, threads = int64(gpu.FreeMemory()), gpuSlots
+	machine.Device = device.Name()
+	if gpu, ok := device.(*cuda.Device); ok {
+		// This device stays open, so that the GPU's context is not made anew for each task.
+		machine.Memory, threads = int64(gpuMemoryShare*float64(gpu.FreeMemory())), min(gpuSlots, streamsPerCore*threads)
+	} else {
+		defer device.Close()
 	}
 	if parallel == 0 {
 		machine.Slots = threads
@@ -66,7 +74,7 @@ func (t *trainers) execute(ctx context.Context, task Task, watcher Watcher) (res
 	if err != nil {
 		return result, err
 	}
-	defer device.Close()
+	defer closeDevice(device)
 
 	var model *trainer.Model
 	if task.Members != nil {
@@ -88,6 +96,15 @@ func (t *trainers) execute(ctx context.Context, task Task, watcher Watcher) (res
 	}
 	result.Seconds = time.Since(started).Seconds()
 	return result, nil
+}
+
+// closeDevice panics after a GPU fault, which spoils the whole process: the worker then makes way for a new one.
+func closeDevice(device tensor.Device) {
+	err := device.Err()
+	_ = device.Close() // the task has its result, or a reason of its own
+	if err != nil && device.Name() == devices.CUDA && !errors.Is(err, cuda.ErrOutOfMemory) {
+		panic(err)
+	}
 }
 
 func join(encoded [][]byte) (*trainer.Model, error) {

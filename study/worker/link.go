@@ -51,6 +51,9 @@ func connect(ctx context.Context, process Process, data *Data, joined func(*link
 	if l.cause = context.Cause(ctx); errors.Is(l.cause, errBroken) {
 		l.cause = fmt.Errorf("its worker ended (%s)", ending)
 	}
+	if s, ok := process.(scheduled); ok {
+		l.cause = s.explain(l.cause)
+	}
 	close(l.gone)
 	return l.cause
 }
@@ -72,6 +75,9 @@ func (l *link) listen(ctx context.Context, process Process, data *Data, joined f
 		switch {
 		case r.Machine != nil:
 			l.machine = *r.Machine
+			if s, ok := process.(scheduled); ok {
+				s.joined(l.machine)
+			}
 			joined(l)
 		case r.ID > 0:
 			l.deliver(ctx, r)
@@ -126,6 +132,8 @@ func (l *link) order(o order) {
 
 // lostError says that a task's worker went away, perhaps through no fault of the task's.
 type lostError struct{ error }
+
+func (e lostError) Unwrap() error { return e.error }
 
 // run sees one task through, and returns once the worker has done with it.
 func (l *link) run(ctx context.Context, task Task, watcher Watcher) (Result, error) {

@@ -14,6 +14,7 @@ import (
 const (
 	launchAttempts = 5 // in a row, before a launcher is given up
 	launchBackoff  = 100 * time.Millisecond
+	postponement   = 30 * time.Second
 	// A task whose worker goes away is run again. Its last attempt has a worker to itself,
 	// so that one task that exhausts memory does not take its neighbours with it.
 	taskAttempts = 3
@@ -75,6 +76,9 @@ func (p *Pool) keepRunning(ctx context.Context, launch Launcher, data *Data) err
 		}
 		if fault.Is(err) {
 			return err
+		}
+		if errors.Is(err, errPostponed) && pause(ctx, postponement) {
+			failures = 0
 		}
 		if failures == launchAttempts || !pause(ctx, time.Duration(failures)*launchBackoff) {
 			return fmt.Errorf("no worker could be started: %w", err)
@@ -143,6 +147,8 @@ func (p *Pool) Run(ctx context.Context, task Task, watcher Watcher) (Result, err
 			return result, context.Cause(ctx)
 		case !lost:
 			return result, err
+		case errors.Is(err, errTakenAway):
+			attempt--
 		case attempt == taskAttempts:
 			return result, &Failure{Reason: fmt.Sprintf("%v, %d times over; it may need more memory than there is", err, attempt)}
 		}

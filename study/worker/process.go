@@ -2,8 +2,10 @@ package worker
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"strings"
 	"time"
@@ -20,9 +22,29 @@ type Process interface {
 	Stop() string
 }
 
+// scheduled is a Process that a cluster's scheduler starts when it sees fit, and may take away.
+type scheduled interface {
+	joined(Machine)
+	// explain is called after Stop. It may turn the cause into a fault, errPostponed or errTakenAway.
+	explain(cause error) error
+}
+
+var (
+	errPostponed = errors.New("no worker can be had for now")
+	errTakenAway = errors.New("the scheduler took the worker away")
+)
+
 // Start runs cmd as a worker, out of reach of the terminal's signals: the coordinator decides when it ends.
 func Start(cmd *exec.Cmd) (Process, error) {
-	p := &process{cmd: cmd}
+	p, err := newProcess(cmd)
+	if err != nil {
+		return nil, err
+	}
+	return p, cmd.Start()
+}
+
+func newProcess(cmd *exec.Cmd) (*process, error) {
+	p := &process{cmd: cmd, lastWord: os.Kill}
 	var err error
 	if p.WriteCloser, err = cmd.StdinPipe(); err != nil {
 		return nil, err
@@ -33,7 +55,7 @@ func Start(cmd *exec.Cmd) (Process, error) {
 	cmd.Stderr = &p.complaints
 	cmd.WaitDelay = exitGrace
 	detach(cmd)
-	return p, cmd.Start()
+	return p, nil
 }
 
 const exitGrace = 500 * time.Millisecond
@@ -42,12 +64,13 @@ type process struct {
 	io.Reader
 	io.WriteCloser
 	cmd        *exec.Cmd
+	lastWord   os.Signal // for one that does not end by itself
 	complaints opening
 }
 
 func (p *process) Stop() string {
 	_ = p.Close() // a worker exits at the end of its input
-	kill := time.AfterFunc(exitGrace, func() { _ = p.cmd.Process.Kill() })
+	kill := time.AfterFunc(exitGrace, func() { _ = p.cmd.Process.Signal(p.lastWord) })
 	defer kill.Stop()
 	_ = p.cmd.Wait() // ProcessState says the same
 	// A Go program that crashes gives its reason first, and its stacks after a blank line.

@@ -23,6 +23,8 @@ const (
 
 // Machine is what one worker offers.
 type Machine struct {
+	Host   string
+	Notice string // why a GPU of its host goes unused
 	Device string
 	Slots  int   // tasks at once
 	Widest int   // the most slots that one task can put to use
