@@ -132,15 +132,19 @@ func (l *lab) trainMember(ctx context.Context, i, wavesLeft int) (outcome, error
 	defer stop(nil)
 	task, checkpoint := l.memberTask(i), l.scratch("checkpoint", i)
 	members := len(l.state.Open.Members)
+	name := fmt.Sprintf("model %d of %d", i+1, members)
 	o, err := l.train(ctx, run{
-		name: fmt.Sprintf("model %d of %d", i+1, members), task: task,
+		name: name, task: task,
 		watcher: worker.Watcher{
 			Start: func(task *worker.Task) {
 				if isNeural(task.Settings) {
 					left := l.until - l.clock.now() - l.finishingTime(task.Settings, members)
 					task.Limit = max(left/time.Duration(wavesLeft), time.Millisecond)
 				}
-				task.Resume, _ = os.ReadFile(l.folder.path(checkpoint)) // without one, it starts afresh
+				if state, err := os.ReadFile(l.folder.path(checkpoint)); err == nil {
+					task.Resume = state
+					l.cfg.Say(name + " goes on from its checkpoint")
+				}
 			},
 			Checkpoint: func(state []byte) {
 				if err := l.folder.write(checkpoint, state); err != nil {

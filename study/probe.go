@@ -12,7 +12,10 @@ import (
 	"github.com/parsetune/parsetune/study/worker"
 )
 
-const shortestBudget = 5 * time.Second
+const (
+	shortestBudget = 5 * time.Second
+	probeSteps     = 400
+)
 
 // replan makes a plan where there is none, or where the budget or the machine is no longer the one planned for.
 func (s *study) replan(ctx context.Context) (changed bool, err error) {
@@ -45,7 +48,7 @@ func (s *study) probe(ctx context.Context, e *engine) error {
 	defer cancel()
 	task := worker.Task{Settings: s.incumbent(e), AllData: len(s.data.Folds) == 0, KeepAbove: s.scoreToBeat()}
 	if isNeural(task.Settings) {
-		task.Limit = clamp(s.state.Budget/250, 400*time.Millisecond, 10*time.Second)
+		task.Steps, task.Limit = probeSteps, clamp(s.state.Budget/250, 400*time.Millisecond, 5*time.Second)
 	}
 	keep := func(result worker.Result) error { return s.offer(best{Engine: e.name, Score: result.Score}, result) }
 	for attempt := 0; s.paceOf(task.Settings) == (pace{}); attempt++ {

@@ -70,6 +70,11 @@ func (s *study) execute(ctx context.Context, r run) (outcome, error) {
 	defer hide()
 
 	result, err := s.pool.Run(ctx, r.task, watcher)
+	if failure, failed := errors.AsType[*worker.Failure](err); failed && failure.Hung && r.task.Report {
+		// Any trial can be spared, but not a run that the table or the final model rests on.
+		s.cfg.Say(fmt.Sprintf("%s is run again: %s", r.name, failure.Reason))
+		result, err = s.pool.Run(ctx, r.task, watcher)
+	}
 	if failure, failed := errors.AsType[*worker.Failure](err); failed {
 		return outcome{Failure: failure.Reason}, s.noteFailure(r.name, failure)
 	}

@@ -180,7 +180,10 @@ func (t *tuneCommand) readData(cmd *cobra.Command, args []string) (err error) {
 		source := analysis.Source{Path: "(synthetic sample)", Sentences: len(sentences), Words: conllu.CountWords(sentences)}
 		return &analysis.Treebank{Sentences: sentences, Files: []analysis.Source{source}}
 	}
-	c.Dir, c.Budget = cmp.Or(c.Dir, demoFolder), cmp.Or(c.Budget, demoBudget)
+	c.Dir = cmp.Or(c.Dir, demoFolder)
+	if _, err := study.Status(c.Dir); err != nil { // a resumed study keeps its budget
+		c.Budget = cmp.Or(c.Budget, demoBudget)
+	}
 	c.Data = study.Data{Train: treebank(sample.Train()), Dev: treebank(sample.Dev()), Test: treebank(sample.Test())}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/parsetune/parsetune/analysis/conllu"
+	"github.com/parsetune/parsetune/analysis/fault"
 	"github.com/parsetune/parsetune/analysis/score"
 	"github.com/parsetune/parsetune/trainer"
 	"github.com/parsetune/parsetune/trainer/settings"
@@ -149,10 +150,14 @@ func (t *trainers) learn(ctx context.Context, device tensor.Device, task Task, w
 		return nil
 	}
 	model, err := trainer.Train(ctx, device, job)
+	if fault.Is(err) && job.Resume != nil { // the checkpoint is damaged, or another release's
+		job.Resume = nil
+		model, err = trainer.Train(ctx, device, job)
+	}
 	if err != nil {
 		return nil, err
 	}
-	result.Steps, result.Words, result.Resumed = model.Info.Steps, model.Info.Words, task.Resume != nil
+	result.Steps, result.Words, result.Resumed = model.Info.Steps, model.Info.Words, job.Resume != nil
 	result.TrainRate = float64(result.Words) / time.Since(started).Seconds()
 	if result.Steps > 2 && last.After(first) { // the first step also pays for starting up
 		result.TrainRate = float64(result.Words) * (1 - 1/float64(result.Steps)) / last.Sub(first).Seconds()

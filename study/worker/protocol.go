@@ -50,6 +50,7 @@ type report struct {
 // Failure is the reason why a task gave no result. Other tasks may well succeed.
 type Failure struct {
 	Reason string
+	Hung   bool         // which may well not happen again
 	Fault  *fault.Error // set where the user's input is the cause
 }
 

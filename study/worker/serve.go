@@ -118,7 +118,7 @@ func (s *server) run(ctx context.Context, execute Executor, o order) report {
 
 func failureOf(err error) *Failure {
 	usersFault, _ := errors.AsType[*fault.Error](err)
-	return &Failure{Reason: err.Error(), Fault: usersFault}
+	return &Failure{Reason: err.Error(), Fault: usersFault, Hung: errors.Is(err, errSilent) || errors.Is(err, errStalled)}
 }
 
 // pause waits, and reports whether ctx is still live.
