@@ -23,7 +23,7 @@ type Profile struct {
 	NonProjectiveArcs  int     `json:"nonprojective_arcs"`
 	NonProjectiveTrees int     `json:"nonprojective_trees"`
 	MultiRootTrees     int     `json:"multi_root_trees"`
-	CoveredRoots       int     `json:"covered_roots"` // words with HEAD 0 strictly inside an arc between two words
+	CoveredRoots       int     `json:"covered_roots"` // words with HEAD 0 whose whole subtree lies inside another arc
 	RootLabels         []Count `json:"root_labels"`   // commonest first
 	Labels             []Count `json:"labels"`        // commonest first
 
@@ -95,30 +95,37 @@ func (p *Profile) addSentence(s *conllu.Sentence) {
 	}
 	p.Trees++
 	p.TreeWords += len(s.Words)
-	p.MultiRootTrees += count(s.Roots() > 1)
 	arcs := 0
 	for _, marked := range s.NonProjective() {
 		arcs += count(marked)
 	}
-	if arcs > 0 { // an arc over a root is always non-projective
-		p.NonProjectiveArcs += arcs
-		p.NonProjectiveTrees++
+	p.NonProjectiveArcs += arcs
+	p.NonProjectiveTrees += count(arcs > 0)
+	if s.Roots() > 1 {
+		p.MultiRootTrees++
 		p.CoveredRoots += coveredRoots(s.Words)
 	}
 }
 
 func coveredRoots(words []conllu.Word) (covered int) {
-	opened := make([]int, len(words)+2) // how many more arcs span this position than the one before
-	for i := range words {
-		if head := words[i].Head; head != 0 {
-			opened[min(head, i+1)+1]++
-			opened[max(head, i+1)]--
+	// reach[i] is how far the arcs that start before word i go; first and last bound each root's subtree.
+	reach, first, last := make([]int, len(words)+2), make([]int, len(words)+1), make([]int, len(words)+1)
+	for id := 1; id <= len(words); id++ {
+		top := id
+		for words[top-1].Head != 0 {
+			top = words[top-1].Head
+		}
+		first[top], last[top] = cmp.Or(first[top], id), id
+		if head := words[id-1].Head; head != 0 {
+			inside := min(head, id) + 1
+			reach[inside] = max(reach[inside], head, id)
 		}
 	}
-	spanning := 0
-	for i := range words {
-		spanning += opened[i+1]
-		covered += count(words[i].Head == 0 && spanning > 0)
+	for id := 1; id <= len(words); id++ {
+		reach[id] = max(reach[id], reach[id-1])
+	}
+	for top := range first {
+		covered += count(reach[first[top]] > last[top])
 	}
 	return covered
 }

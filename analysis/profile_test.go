@@ -57,6 +57,10 @@ func TestRootsAndColumns(t *testing.T) {
 	if p.MultiRootTrees != 2 || p.CoveredRoots != 2 || roots != 8 {
 		t.Errorf("%+v", p)
 	}
+	overRoot := conllu.Sentence{Words: []conllu.Word{{Head: 2}, {Head: 0}, {Head: 1}, {Head: 0}}}
+	if p = analysis.Describe([]conllu.Sentence{overRoot}); p.CoveredRoots != 0 || p.NonProjectiveArcs != 1 {
+		t.Errorf("a root under an arc of its own subtree: %+v", p)
+	}
 	p = analysis.Describe(read(t, "testdata/valid/no-xpos-feats-lemma.conllu", conllu.Options{}).Sentences)
 	if p.UPOS.Filled != 42 || p.XPOS.Filled+p.Feats.Filled+p.Lemma.Filled != 0 || p.EqualTags {
 		t.Errorf("%+v", p)

@@ -38,12 +38,12 @@ func (b *block) complain(line int, remedy, format string, args ...any) {
 
 func (b *block) addLine(text string, line int) {
 	b.line = line
-	if text[0] == '#' {
+	if text[0] == '#' && !strings.Contains(text, "\r1\t") { // or else a whole file whose lines end in CR
 		b.sentence.Comments = append(b.sentence.Comments, strings.TrimRight(text, " \t"))
 		return
 	}
 	var cells [columns]string
-	if !split(text, &cells) {
+	if text[0] == '#' || !split(text, &cells) {
 		b.addMisshapen(text)
 		return
 	}

@@ -134,6 +134,7 @@ func TestFaults(t *testing.T) {
 		{text: block("# sent_id = \x1b[2J", "1/4"), want: `\(sentence "\\x1b\[2J"\)`},
 		{text: strings.Repeat(block("1/4"), 50), want: "f:39: .*\n.*\nf: and 30 more, 50 faults in all$"},
 		{text: strings.ReplaceAll(block("1/0", "2/1"), "\n", "\r"), want: "CR alone"},
+		{text: strings.ReplaceAll(block("# a comment", "1/0"), "\n", "\r"), want: "CR alone"},
 		{text: "1\x00\t\x00a\x00\n\x00", want: "utf-16le"},
 		{text: "# only a comment\n", want: "no sentences"},
 		{text: block("1/7") + strings.Repeat("x", conllu.MaxLineBytes+1), want: "(?s)f:1: HEAD.*f:3: the line is longer"},
