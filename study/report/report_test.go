@@ -43,7 +43,7 @@ func TestPageLeadsWithTheGains(t *testing.T) {
 		"The transition parser", "The ensemble adds +1.25",
 		"19 words", "Heaps' w", "Many arcs cross.",
 		"1 failed", "Learning curves", "learning_rate The size of the optimiser's steps. 62%", "dropout 0.4 → 0.31",
-		"nsubj 100% of 3", "non-projective", "unseen 0% of 1", "amod attached to the wrong head once", "obl taken for nmod", "owls-1",
+		"nsubj 100% of 3", "non-projective", "unseen 0% of 1", "1× amod attached to the wrong head", "obl taken for nmod", "owls-1",
 		"parsetune tune 'my owls.conllu'")
 }
 

@@ -81,7 +81,7 @@ func headlineOf(s summary.Status) headline {
 		return headline{}
 	}
 	return headline{&score, summary.Meaning(s.Metric, score), map[summary.Basis]string{
-		summary.OnTest:     "Measured on your test data, which chose nothing.",
+		summary.OnTest:     "Measured on your test data, which played no part in making or choosing it.",
 		summary.OnHeld:     "Measured on validation sentences that were kept from the search.",
 		summary.OnLessData: "The parser has learnt from all your data, so none is left to score it on. This is what its settings scored with less data and training, on sentences kept from the search.",
 		summary.OnSearched: "Measured on the sentences that chose this parser, which flatters it.",
