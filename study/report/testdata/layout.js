@@ -14,12 +14,12 @@
   for (const tree of all(".tree")) {
     const words = all(".word", tree);
     const fault = (what) => faults.push(`${what}: ${words.map((word) => word.textContent).join(" ")}`);
-    const hebrew = /\p{Script=Hebrew}/u.test(tree.textContent);
-    if (words.slice(1).some((word, i) => middle(word) < middle(words[i]) !== hebrew)) fault("the words are in the wrong order");
+    const rightToLeft = /\p{Script=Hebrew}|\p{Script=Arabic}/u.test(tree.textContent);
+    if (words.slice(1).some((word, i) => middle(word) < middle(words[i]) !== rightToLeft)) fault("the words are in the wrong order");
 
     // Each word has two arcs, the gold one and the parser's, and each must end on it.
     all(".arc", tree).forEach((arc, i) => {
-      const end = arc.matches(".forwards") !== hebrew ? box(arc).right : box(arc).left;
+      const end = arc.matches(".forwards") !== rightToLeft ? box(arc).right : box(arc).left;
       if (Math.abs(end - middle(words[i >> 1])) > 3) fault(`the arc ${arc.textContent} misses its word`);
     });
 
