@@ -27,7 +27,6 @@ const (
 	roleVectors    = "vectors"
 	validationAuto = "auto"
 	validationNone = "none"
-	folds          = 5
 )
 
 var roles = []string{"train", "dev", "test", "related", roleVectors}
@@ -67,6 +66,13 @@ func (d Data) inputs() (all []summary.Input) {
 	return all
 }
 
+func (d Data) withRelated() (all []conllu.Sentence) {
+	for _, related := range d.Related {
+		all = append(all, related.Sentences...)
+	}
+	return append(all, d.Train.Sentences...)
+}
+
 func trees(t *analysis.Treebank) []conllu.Sentence {
 	if t == nil {
 		return nil
@@ -91,8 +97,12 @@ func (s *study) divide() {
 	d, id := s.cfg.Data, s.state.Identity
 	dev := trees(d.Dev)
 	s.validation = analysis.Recommend(s.profile, conllu.CountWords(dev))
+	if fromTrain := analysis.Recommend(s.profile, 0); s.validation.TooLittle && !fromTrain.TooLittle {
+		s.validation = fromTrain
+		s.validation.Reason = "the dev file is too small to validate on; " + fromTrain.Reason
+	}
 	if id.Validation != validationAuto {
-		s.validation = analysis.Validation{Strategy: analysis.Strategy(id.Validation), Reason: "You asked for it with --validation."}
+		s.validation = analysis.Validation{Strategy: analysis.Strategy(id.Validation), Reason: "you asked for it with --validation"}
 	}
 	scoring := settingsOf(id.Scoring)
 	s.data = &worker.Data{
@@ -112,15 +122,15 @@ func (s *study) divide() {
 		s.data.Sentences = slices.Concat(d.Train.Sentences, dev)
 		heldOut = slices.Concat(slices.Repeat([]int{-1}, s.data.Train), make([]int, len(dev)))
 	case s.validation.Strategy == analysis.CrossValidation:
-		count = folds
+		count = analysis.FoldCount
 		fallthrough
 	default:
-		heldOut = analysis.Folds(d.Train.Sentences, folds, id.Seed)
+		heldOut = analysis.Folds(d.Train.Sentences, analysis.FoldCount, id.Seed)
 	}
 	for k := range count {
 		fold := foldOf(s.data, heldOut, k, id.Seed)
 		if len(fold.Search) == 0 || len(fold.Held) == 0 {
-			s.data.Folds, s.validation.Reason = nil, "There are too few different sentences to hold any out."
+			s.data.Folds, s.validation.Reason = nil, "there are too few different sentences to hold any out"
 			return
 		}
 		s.data.Folds = append(s.data.Folds, fold)
@@ -157,7 +167,7 @@ func (s *study) describeValidation() summary.Validation {
 	used := len(s.data.Folds)
 	if plan := s.state.Plan; plan != nil && plan.Folds < used {
 		used = plan.Folds
-		v.Kind, v.Reason = string(analysis.HoldOut), "Cross-validation would be steadier, but this budget cannot pay for five folds."
+		v.Kind, v.Reason = string(analysis.HoldOut), "cross-validation would be steadier, but this budget cannot pay for five folds"
 	}
 	if used == 0 {
 		v.Kind = validationNone

@@ -6,6 +6,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/parsetune/parsetune/analysis"
 	"github.com/parsetune/parsetune/study/summary"
 	"github.com/parsetune/parsetune/trainer/settings"
 )
@@ -35,6 +36,9 @@ func (s *study) describeInputs() string {
 		}
 		lines = append(lines, fmt.Sprintf("  %s\t%s\t%s", in.Role, in.Path, detail))
 	}
+	for _, warning := range analysis.Warnings(s.profile, s.cfg.Data.Train.Sentences, trees(s.cfg.Data.Dev)) {
+		lines = append(lines, "warning: "+warning)
+	}
 	return aligned(lines)
 }
 
@@ -49,7 +53,7 @@ func (s *study) describePlan() string {
 	lines := []string{
 		fmt.Sprintf("Plan for %s, to finish by %s", summary.Duration(left), when),
 		fmt.Sprintf("  device\t%s, %s at once", plan.Device, plural(plan.Slots, "trial")),
-		fmt.Sprintf("  validation\t%s. %s", v.Kind, v.Reason),
+		fmt.Sprintf("  validation\t%s: %s", v.Kind, v.Reason),
 	}
 	for _, e := range s.engines {
 		a := plan.Engines[e.name]

@@ -16,7 +16,7 @@ import (
 // readEdits takes the user's values and ranges from options.yaml, under those of the command.
 // A chosen value that differs from what the study wrote is the user's too.
 func (s *study) readEdits() error {
-	var file options.File
+	file := options.File{Fixed: s.fixed}
 	path := s.folder.path(optionsFile)
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 		if file, err = options.Read(path); err != nil {

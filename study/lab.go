@@ -148,7 +148,7 @@ func (s *study) stepsFor(values options.Values, words int) int {
 
 // stepWords is what one step of the neural engine learns from.
 func (s *study) stepWords(values options.Values) int {
-	return min(settingsOf(values).Neural.BatchWords, s.epoch)
+	return min(settingsOf(values).Neural.BatchWords, s.taught.Words)
 }
 
 // checkPhaseName refuses a name that --stop-after could never meet.

@@ -11,7 +11,7 @@ var neuralEngine = &engine{name: settings.EngineNeural}
 
 func init() { // the phases refer back to their engine
 	neuralEngine.start = func(s *study) options.Values {
-		start, _ := settings.Start(s.profile)
+		start, _ := settings.Start(s.taught)
 		return start.Assignments()
 	}
 	neuralEngine.phases = []phase{

@@ -51,7 +51,7 @@ func (s *study) cost(values options.Values) float64 {
 		return 0
 	}
 	all := settingsOf(values)
-	cost := trainer.Cost(all, s.profile)
+	cost := trainer.Cost(all, s.taught)
 	if all.Neural.Tagging == settings.TaggingPipeline && all.Tags == settings.TagsPredict {
 		const withTagger = 1.4
 		cost *= withTagger
@@ -60,7 +60,7 @@ func (s *study) cost(values options.Values) float64 {
 }
 
 func (s *study) memory(values options.Values) int64 {
-	return trainer.Memory(settingsOf(values), s.profile)
+	return trainer.Memory(settingsOf(values), s.taught)
 }
 
 func (s *study) slots(values options.Values) int { return s.pool.Capacity(s.memory(values)).Slots }

@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/parsetune/parsetune/analysis/fault"
 	"github.com/parsetune/parsetune/study/summary"
 	"github.com/parsetune/parsetune/study/worker"
 )
@@ -20,23 +22,32 @@ const (
 // replan makes a plan where there is none, or where the budget or the machine is no longer the one planned for.
 func (s *study) replan(ctx context.Context) (changed bool, err error) {
 	main := s.engines[len(s.engines)-1]
-	old, device, slots := s.state.Plan, s.pool.Capacity(0).Device, s.slots(s.incumbent(main))
-	if old != nil && old.Budget == s.state.Budget && old.Round == s.state.Round && len(old.Engines) == len(s.engines) &&
-		old.Engines[main.name].Time > 0 && (slots == 0 || old.Device == device && 3*slots > 2*old.Slots && 2*slots < 3*old.Slots) {
+	old := s.state.Plan
+	underWay := old != nil && old.Round == s.state.Round
+	if underWay && (s.planHolds(main) || s.clock.now() >= s.end()) {
 		return false, nil
 	}
-	if old == nil || old.Device != device || s.standing(main).Pace == (pace{}) {
-		if err := s.probe(ctx, main); err != nil {
-			return false, err
-		}
+	if old == nil || old.Device != s.pool.Capacity(0).Device || s.standing(main).Pace == (pace{}) {
+		err = s.probe(ctx, main)
 	}
-	if old == nil || old.Round != s.state.Round {
-		if err := s.checkBudget(main); err != nil {
-			return false, err
-		}
+	if err == nil && !underWay {
+		err = s.checkBudget(main)
+	}
+	if fault.Is(err) && old != nil && !underWay { // too little was added to a finished study, which stays as it was
+		return false, cmp.Or(s.change(func(st *state) { st.Done, st.Round, st.Budget = true, old.Round, old.Budget }), err)
+	}
+	if err != nil {
+		return false, err
 	}
 	next := s.makePlan()
 	return true, s.change(func(st *state) { st.Plan = next })
+}
+
+func (s *study) planHolds(main *engine) bool {
+	p := s.state.Plan
+	slots := s.slots(s.incumbent(main))
+	sameMachine := p.Device == s.pool.Capacity(0).Device && 3*slots > 2*p.Slots && 2*slots < 3*p.Slots
+	return sameMachine && p.Budget == s.state.Budget && len(p.Engines) == len(s.engines) && p.Engines[main.name].Time > 0
 }
 
 // probe measures the machine under full load, by a short real training whose model is the study's first.
@@ -53,7 +64,7 @@ func (s *study) probe(ctx context.Context, e *engine) error {
 	keep := func(result worker.Result) error { return s.offer(best{Engine: e.name, Score: result.Score}, result) }
 	for attempt := 0; s.paceOf(task.Settings) == (pace{}); attempt++ {
 		if errors.Is(context.Cause(ctx), errOutOfTime) {
-			return s.budgetFault(4 * s.state.Budget)
+			return s.budgetFault(4 * max(s.state.Budget, s.clock.now()))
 		}
 		group, ctx := errgroup.WithContext(ctx)
 		for slot := range max(1, s.slots(task.Settings)) {

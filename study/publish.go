@@ -94,7 +94,7 @@ func writeJSON[T any](f *folder, name string, value T) error {
 func (s *study) conclude(cause error) (summary.Status, error) {
 	state, reason := summary.Stopped, ""
 	switch {
-	case cause == nil:
+	case s.state.Done:
 		state = summary.Done
 		_ = os.RemoveAll(s.folder.path(scratchDir)) // what is left only takes up room
 	case errors.Is(cause, errStopped):
@@ -115,7 +115,7 @@ func (s *study) publishSummary(status summary.Status) error {
 		Status: status, Name: filepath.Base(absolute), Command: s.cfg.Command, Seed: s.state.Identity.Seed,
 		Inputs: s.cfg.Data.inputs(), Validation: s.describeValidation(), Profile: s.profile, Scoring: s.data.Scoring,
 	}
-	_, reasons := settings.Start(s.profile)
+	_, reasons := settings.Start(s.taught)
 	for _, reason := range reasons {
 		var choices []string
 		for _, choice := range reason.Choices {

@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/parsetune/parsetune/analysis/fault"
 	"github.com/parsetune/parsetune/study/options"
 	"github.com/parsetune/parsetune/study/summary"
 	"github.com/parsetune/parsetune/study/worker"
@@ -59,6 +60,10 @@ func TestALargerBudgetContinuesAFinishedStudy(t *testing.T) {
 		runs := len(m.done)
 		if again := mustRun(t, cfg); len(m.done) != runs || again.State != summary.Done {
 			t.Errorf("the same budget did more work")
+		}
+		cfg.Budget, cfg.Started = 2*time.Minute+time.Second, time.Now()
+		if status, err := Run(t.Context(), cfg); !fault.Is(err) || status.State != summary.Done || status.BudgetSeconds != 120 {
+			t.Errorf("one more second gave %+v, %v", status, err)
 		}
 		cfg.Budget = 12 * time.Minute
 		second := mustRun(t, cfg)

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/parsetune/parsetune/study/summary"
 	"github.com/parsetune/parsetune/study/worker"
@@ -69,6 +70,7 @@ func (s *study) execute(ctx context.Context, r run) (outcome, error) {
 	watcher, hide := s.show(r)
 	defer hide()
 
+	started := s.clock.now()
 	result, err := s.pool.Run(ctx, r.task, watcher)
 	if failure, failed := errors.AsType[*worker.Failure](err); failed && failure.Hung && r.task.Report {
 		// Any trial can be spared, but not a run that the table or the final model rests on.
@@ -84,19 +86,19 @@ func (s *study) execute(ctx context.Context, r run) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	s.noteSuccess(r.task, result)
+	s.noteSuccess(r.task, result, s.clock.now()-started)
 	if result.Model != nil {
 		err = r.keep(result)
 	}
 	return outcome{Result: result}, err
 }
 
-func (s *study) noteSuccess(task worker.Task, result worker.Result) {
+func (s *study) noteSuccess(task worker.Task, result worker.Result, took time.Duration) {
 	cost := s.cost(task.Settings)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.failures = 0
-	if task.Members == nil {
+	if slept := seconds(result.Seconds) > took+tick; task.Members == nil && !slept {
 		s.state.Engines[engineOf(task.Settings)].Pace.learn(result, cost, task.Slots)
 	}
 }

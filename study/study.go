@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/parsetune/parsetune/analysis"
-	"github.com/parsetune/parsetune/analysis/conllu"
 	"github.com/parsetune/parsetune/analysis/fault"
 	"github.com/parsetune/parsetune/storage"
 	"github.com/parsetune/parsetune/study/options"
@@ -64,8 +63,8 @@ type study struct {
 	halted     func() error // why the study must stop, if it must
 	engines    []*engine
 	profile    analysis.Profile
-	epoch      int // the words of TRAIN and the related treebanks
-	enough     int // training words past which little is gained
+	taught     analysis.Profile // of TRAIN with the related treebanks
+	enough     int              // training words past which little is gained
 	validation analysis.Validation
 	data       *worker.Data
 
@@ -90,10 +89,10 @@ func Run(ctx context.Context, cfg Config) (status summary.Status, err error) {
 		return status, err
 	}
 	s := &study{cfg: cfg, profile: analysis.Describe(cfg.Data.Train.Sentences)}
-	for _, t := range slices.Concat(cfg.Data.Related, []*analysis.Treebank{cfg.Data.Train}) {
-		s.epoch += conllu.CountWords(t.Sentences)
+	if s.taught = s.profile; len(cfg.Data.Related) > 0 {
+		s.taught = analysis.Describe(cfg.Data.withRelated())
 	}
-	s.enough = settings.EnoughWords(s.epoch)
+	s.enough = settings.EnoughWords(s.taught.Words)
 	if s.folder, err = claim(ctx, cfg.Dir); err != nil {
 		return status, err
 	}
@@ -188,70 +187,4 @@ func (s *study) chooseEngines() error {
 		}
 	}
 	return checkPhaseName(s.cfg.StopAfter, s.engines)
-}
-
-// errStopped ends a study at the phase that the user named.
-var errStopped = errors.New("stopped as asked")
-
-func (s *study) work(ctx context.Context) error {
-	s.cfg.Say(s.describeInputs())
-	s.pool = s.cfg.Workers(s.data)
-	defer s.pool.Close()
-	if err := s.takeCommandsOptions(); err != nil {
-		return err
-	}
-	waiting, cancel := s.clock.until(ctx, max(s.end(), s.clock.now()+shortestBudget))
-	defer cancel()
-	if err := s.pool.Ready(waiting); errors.Is(err, errOutOfTime) {
-		return errors.New("the budget ran out before any worker was ready")
-	} else if err != nil {
-		return err
-	}
-	announced := false
-	for i, e := range s.engines {
-		for _, p := range s.phasesToCome(e) {
-			changed, err := s.replan(ctx)
-			if err != nil {
-				return err
-			}
-			if changed || !announced {
-				s.cfg.Say(s.describePlan())
-				announced = true
-			}
-			if err := s.advance(ctx, e, p); err != nil {
-				return err
-			}
-			isLast := i == len(s.engines)-1 && p.name == phaseFinal
-			if !isLast && s.stopsAfter(e, p) {
-				return errStopped
-			}
-		}
-	}
-	if s.state.Best == nil {
-		return errors.New("no model could be trained within the budget")
-	}
-	return s.change(func(st *state) { st.Done = true })
-}
-
-// advance runs one phase, between two readings of options.yaml.
-func (s *study) advance(ctx context.Context, e *engine, p phase) error {
-	if err := s.refreshOptions(); err != nil {
-		return err
-	}
-	if err := s.runPhase(ctx, e, p); err != nil {
-		return err
-	}
-	s.cfg.Say(describePhase(s.state.Rows[len(s.state.Rows)-1], s.data.Scoring.Metric))
-	if err := s.refreshOptions(); err != nil {
-		return err
-	}
-	status, err := s.publishStatus(summary.Running, "")
-	return cmp.Or(err, s.publishSummary(status))
-}
-
-// stopsAfter takes a name that several engines have for the last one's.
-func (s *study) stopsAfter(e *engine, p phase) bool {
-	later := s.engines[slices.Index(s.engines, e)+1:]
-	return s.cfg.StopAfter == e.name+"/"+p.name ||
-		s.cfg.StopAfter == p.name && !slices.ContainsFunc(later, func(e *engine) bool { return s.isToCome(e, p.name) })
 }

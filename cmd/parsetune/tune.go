@@ -99,7 +99,7 @@ func (t *tuneCommand) run(cmd *cobra.Command, args []string) error {
 	if cmd.Flags().Changed("seed") {
 		c.Seed = &t.seed
 	}
-	if err := cmp.Or(t.checkNumbers(cmd), t.readOptions()); err != nil {
+	if err := cmp.Or(requirePositive(cmd, "budget", c.Budget), t.checkNumbers(cmd), t.readOptions()); err != nil {
 		return err
 	}
 	t.device.Notify = func(message string) { fmt.Fprintln(os.Stderr, message) } // worth hearing even under --quiet
@@ -130,9 +130,6 @@ func (t *tuneCommand) launchers(srunOptions []string) ([]worker.Launcher, error)
 }
 
 func (t *tuneCommand) checkNumbers(cmd *cobra.Command) error {
-	if cmd.Flags().Changed("budget") && t.config.Budget <= 0 {
-		return &fault.Error{Cause: "--budget must be more than nothing", Remedy: "give a time such as 10m or 8h"}
-	}
 	for _, flag := range []struct {
 		name        string
 		value, most int

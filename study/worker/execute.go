@@ -25,7 +25,7 @@ const (
 	gpuSlots       = 8      // streams; more add little
 	streamsPerCore = 2      // each needs a core to launch its kernels and decode its trees
 	gpuMemoryShare = 0.7    // the rest is room for the tasks' arenas to grow
-	sampleWords    = 30_000 // of predictions, sent with a model
+	sampleWords    = 20_000 // of predictions, sent with a model
 )
 
 // trainers does tasks on this machine.

@@ -28,6 +28,7 @@ type Pool struct {
 	mu        sync.Mutex
 	changed   chan struct{} // closed and replaced whenever a waiting task should look again
 	workers   []*load
+	latest    *load // the last to join
 	queue     []*Task
 	launchers int   // those not given up
 	failure   error // why the last one was
@@ -67,7 +68,7 @@ func (p *Pool) keepRunning(ctx context.Context, launch Launcher, data *Data) err
 			var joined *load
 			err = connect(ctx, process, data, func(l *link) {
 				failures, joined = 0, &load{link: l}
-				p.update(func() { p.workers = append(p.workers, joined) })
+				p.update(func() { p.workers, p.latest = append(p.workers, joined), joined })
 			})
 			p.update(func() { p.workers = slices.DeleteFunc(p.workers, func(w *load) bool { return w == joined }) })
 		}
@@ -120,10 +121,15 @@ func (p *Pool) Ready(ctx context.Context) error {
 }
 
 // Capacity sums the workers that are ready now, for tasks that need so many bytes each.
+// While the only worker is being replaced, it still counts.
 func (p *Pool) Capacity(memory int64) (total Machine) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, w := range p.workers {
+	workers := p.workers
+	if len(workers) == 0 && p.latest != nil {
+		workers = []*load{p.latest}
+	}
+	for _, w := range workers {
 		slots := w.machine.Slots
 		if w.machine.Memory > 0 && memory > 0 {
 			slots = max(1, min(slots, int(w.machine.Memory/memory)))
