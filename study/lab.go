@@ -89,18 +89,21 @@ func (l *lab) schedule(p phase) {
 		l.until, l.deadline = end, end+(l.state.Budget-l.end())*2/3
 		return
 	}
-	const sureOfFinal = 0.85
-	if !isNeural(l.incumbent) {
-		planned.FinalTime = 4 * l.runTime(l.incumbent, 0)
-	}
-	l.deadline = end - scaled(planned.FinalTime, sureOfFinal)
-	l.until = l.deadline
 	shares := 0.0
 	for _, later := range l.phasesToCome(l.engine) {
 		shares += later.share
 	}
+	final := planned.FinalTime
+	if !isNeural(l.incumbent) {
+		final = 4 * l.runTime(l.incumbent, 0)
+	} else if shares == p.share { // the last search: the model's size is known, and so is what it needs
+		final = min(final, scaled(l.fullFinalTime(l.incumbent), 1.2))
+	}
+	const sureOfFinal = 0.85
+	l.deadline = end - scaled(final, sureOfFinal)
+	l.until = l.deadline
 	if start := l.state.Open.Start; p.share > 0 {
-		l.until = start + scaled(end-planned.FinalTime-start, p.share/shares)
+		l.until = start + scaled(end-final-start, p.share/shares)
 	}
 }
 

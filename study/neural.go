@@ -49,7 +49,7 @@ func (s *study) paperRuns(a allowance, words int) measure {
 	slots := max(1, s.slots(paper))
 	m := measure{Settings: paper, Words: words, Folds: min(a.Folds, slots), Seeds: s.cfg.Seeds}
 	if m.Seeds == 0 {
-		m.Seeds = clamp(slots/m.Folds, 1, maxMembers)
+		m.Seeds = clamp(slots/m.Folds, 1, maxSeeds)
 	}
 	return m
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/parsetune/parsetune/study/options"
 	"github.com/parsetune/parsetune/trainer/settings"
 )
 
@@ -29,16 +30,23 @@ type allowance struct {
 	SpareCost                float64 // how many times dearer a model may be, and still be trained in full
 }
 
+// Shares of a budget.
 const (
-	sideShare     = 0.05 // of the budget, for an engine that runs before the neural one
-	finalShare    = 0.7  // of the neural engine's time, at most
-	paperShare    = 0.1
+	sideShare   = 0.05 // for an engine that runs before the neural one
+	searchShare = 0.3  // of the neural engine's time, and more once the final models have all that they need
+	leanShare   = 0.2  // the same, where they are short of training
+	paperShare  = 0.1
+)
+
+const (
 	paperWords    = 10_000_000 // the paper's large batches need these to come near convergence
-	maxMembers    = 5
+	maxMembers    = 6
+	maxSeeds      = 5
 	dearerTrials  = 1.25 // trials cost more, on average, than the settings that they start from
 	fewestRuns    = 10   // two searching phases of three trials, with a seed each to confirm them
 	usualRuns     = 18
 	fewestSteps   = 40  // of a model worth calling one
+	usualSteps    = 400 // of a trial
 	transitionRun = 150 // about how many experiments the transition engine's phases make
 )
 
@@ -86,42 +94,56 @@ func (s *study) allow(e *engine, total time.Duration, folds int) allowance {
 
 // allowNeural serves the final training first: with a short budget, it pays better than any search.
 func (s *study) allowNeural(e *engine, a allowance) allowance {
-	start := s.incumbent(e)
-	slots := max(1, s.slots(start))
 	const roomForALargerModel = 2
-	inFull := s.batchTime(start, s.enough, s.mostMembers())
-	a.FinalTime = min(scaled(a.Time, finalShare), roomForALargerModel*inFull)
-	searchTime := a.Time - a.FinalTime
+	start := s.incumbent(e)
+	searchTime, inFull := scaled(a.Time, searchShare), s.fullFinalTime(start)
+	if s.runTime(start, s.enough) > a.Time-searchTime {
+		usual := scaled(s.batchTime(start, usualSteps*s.stepWords(start), usualRuns), dearerTrials)
+		searchTime = clamp(usual, scaled(a.Time, leanShare), searchTime)
+	}
+	searchTime = max(searchTime, a.Time-roomForALargerModel*inFull)
+	a.FinalTime = a.Time - searchTime
 	if a.Folds > 0 && s.isToCome(e, phaseDefault) {
 		paper, words := s.paperSettings(), max(paperWords, s.enough)
 		if needed := s.batchTime(paper, words, s.paperRuns(a, words).count()); needed <= scaled(a.Time, paperShare) {
 			a.PaperWords, searchTime = words, searchTime-needed
 		}
 	}
-
-	// Trials grow in number and in length together. A trial that holds up gets more folds: about half of them do.
-	slotTime := searchTime * time.Duration(slots)
-	foldsEach := float64(1+a.Folds) / 2
-	wealth := float64(s.wordsIn(start, slotTime)) / foldsEach / float64(s.enough)
-	runs := max(usualRuns*math.Sqrt(wealth), usualRuns, 8*float64(slots))
-	wordsEach := func(runs float64) int { return s.wordsIn(start, scaled(slotTime, 1/(runs*foldsEach*dearerTrials))) }
-	shortest := max(s.profile.TreeWords, 2*fewestSteps*s.stepWords(start))
-	a.TrialWords = min(max(wordsEach(runs), shortest), max(s.enough/2, shortest))
-	a.Search = a.Folds > 0 && wordsEach(fewestRuns) >= shortest
-	if s.cfg.Seeds == 0 && wordsEach(usualRuns) >= shortest {
-		a.Seeds = clamp(int(runs/20/foldsEach), 2, maxMembers)
-	}
-
-	// Confirming the three phases' winners takes up to a third of the search's time.
-	confirming := s.wordsIn(start, scaled(searchTime, 1/(9*dearerTrials*float64(waves(a.Seeds*max(1, a.Folds), slots)))))
-	a.ConfirmWords = min(max(confirming, a.TrialWords), max(s.enough, shortest))
-	if !a.Search {
-		a.ConfirmWords = min(a.ConfirmWords, s.wordsIn(start, a.Time/10/time.Duration(waves(a.Seeds*max(1, a.Folds), slots))))
+	s.allowSearch(&a, start, searchTime)
+	if !a.Search { // the time goes to the final training, less a little to rate the starting settings
+		a.ConfirmWords = min(a.ConfirmWords, s.wordsIn(start, a.Time/10/time.Duration(s.confirmWaves(a, start))))
 		a.FinalTime = scaled(a.Time, 0.85)
 	}
-	a.FinalWords = s.layOut(start, a.FinalTime).words
-	a.SpareCost = a.FinalTime.Seconds() / inFull.Seconds()
+	a.FinalWords, a.SpareCost = s.layOut(start, a.FinalTime).words, a.FinalTime.Seconds()/inFull.Seconds()
 	return a
+}
+
+// fullFinalTime is the most that the final phase could use.
+func (s *study) fullFinalTime(values options.Values) time.Duration {
+	return s.batchTime(values, s.enough, s.mostMembers()) + s.finishingTime(values, s.mostMembers())
+}
+
+// allowSearch lets trials grow in number and in length together.
+func (s *study) allowSearch(a *allowance, start options.Values, searchTime time.Duration) {
+	slots := max(1, s.slots(start))
+	foldsEach := float64(1+a.Folds) / 2 // about half of the trials hold up, and get every fold
+	wordsEach := func(runs float64) int {
+		return s.wordsIn(start, scaled(searchTime, float64(slots)/(runs*foldsEach*dearerTrials)))
+	}
+	runs := max(usualRuns*math.Sqrt(float64(wordsEach(1))/float64(s.enough)), usualRuns, 8*float64(slots))
+	shortest := max(s.profile.TreeWords, 2*fewestSteps*s.stepWords(start))
+	a.TrialWords = clamp(wordsEach(runs), shortest, s.enough/2)
+	a.Search = a.Folds > 0 && wordsEach(fewestRuns) >= shortest
+	if s.cfg.Seeds == 0 && wordsEach(usualRuns) >= shortest {
+		a.Seeds = clamp(int(runs/20/foldsEach), 2, maxSeeds)
+	}
+	// Rating the start and two winners takes up to a third of the time.
+	confirming := s.wordsIn(start, scaled(searchTime/3, 1/(3*dearerTrials*float64(s.confirmWaves(*a, start)))))
+	a.ConfirmWords = clamp(confirming, a.TrialWords, s.enough)
+}
+
+func (s *study) confirmWaves(a allowance, values options.Values) int {
+	return waves(a.Seeds*max(1, a.Folds), s.slots(values))
 }
 
 // fidelity says, from 0 to 1, how well trials of this length foretell the final training.
