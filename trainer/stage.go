@@ -65,7 +65,7 @@ func (s *stage) train(ctx context.Context, steps int, limit time.Duration) (*neu
 func (s *stage) step() (err error) {
 	started := time.Now()
 	s.learner.Step(s.schedule.rate(s.learner.Steps, s.done))
-	s.stepping, s.stepsTimed = s.stepping+time.Since(started), s.stepsTimed+1
+	s.timeStep(time.Since(started))
 	s.done = max(s.done, s.schedule.done(s.learner.Steps, s.reserve()))
 	if s.best != nil && s.learner.Steps-s.bestStep >= paperPatience {
 		s.done = 1
@@ -76,6 +76,19 @@ func (s *stage) step() (err error) {
 		}
 	}
 	return s.run.Observe(s.progress())
+}
+
+// timeStep gives back the time of a step that the machine slept through, or that was suspended.
+func (s *stage) timeStep(took time.Duration) {
+	const shortestSleep = 30 * time.Second
+	if s.stepsTimed == 0 || took < shortestSleep+10*s.stepping/time.Duration(s.stepsTimed) {
+		s.stepping, s.stepsTimed = s.stepping+took, s.stepsTimed+1
+		return
+	}
+	s.run.started, s.schedule.start = s.run.started.Add(took), s.schedule.start.Add(took)
+	if !s.schedule.end.IsZero() {
+		s.schedule.end = s.schedule.end.Add(took)
+	}
 }
 
 // reserve is the time to keep for one more step and the last check. Parsing a word costs under half of learning it.
