@@ -29,6 +29,9 @@ type Job struct {
 	// Limit bounds the running time. A machine too slow for Steps gets a shortened schedule. 0 is no limit.
 	Limit time.Duration
 
+	// Tokenizer also teaches the model to divide running text.
+	Tokenizer bool
+
 	Checks  int           // evenly spaced scorings of Dev, the last at the end
 	Scoring score.Options // of those
 	// Observe is called after each step and check. An error stops the training, and Train returns it.
@@ -56,12 +59,16 @@ func Train(ctx context.Context, device tensor.Device, job Job) (*Model, error) {
 	if job.Observe == nil {
 		job.Observe = func(Progress) error { return nil }
 	}
+	tokenizer, guessedSpacing, err := trainTokenizer(ctx, &job)
+	if err != nil {
+		return nil, err
+	}
 	model, err := trainNeural(ctx, device, &job, started)
 	if err != nil {
 		return nil, err
 	}
 	model.Info.Settings, model.Info.Seed, model.Info.Members = job.Settings.Assignments(), job.Seed, 1
 	model.Info.TrainSentences, model.Info.TrainWords = len(job.Train), conllu.CountWords(job.Train)
-	model.settings = job.Settings
+	model.settings, model.tokenizer, model.Info.GuessedSpacing = job.Settings, tokenizer, guessedSpacing
 	return model, nil
 }

@@ -19,8 +19,9 @@ import (
 type Model struct {
 	Info Info
 
-	settings settings.Settings
-	neural   *neural.Model
+	settings  settings.Settings
+	neural    *neural.Model
+	tokenizer []byte // decoded only by those who parse running text
 }
 
 // Info describes a model. Of an ensemble, the settings, seed and training are its first member's.
@@ -32,6 +33,7 @@ type Info struct {
 	TrainSentences int                   `json:"train_sentences"`
 	TrainWords     int                   `json:"train_words"`
 	Members        int                   `json:"members"`
+	GuessedSpacing bool                  `json:"guessed_spacing"`  // the tokeniser had no original text to learn from
 	Scores         []Score               `json:"scores,omitempty"` // the caller's to fill
 }
 
@@ -56,7 +58,9 @@ func Ensemble(models ...*Model) (*Model, error) {
 		if m.neural == nil || m.NeedsTags() != joined.NeedsTags() {
 			return nil, errors.New("only neural models that read the same input can vote together")
 		}
-		members = append(members, m.neural)
+		if members = append(members, m.neural); joined.tokenizer == nil {
+			joined.tokenizer, joined.Info.GuessedSpacing = m.tokenizer, m.Info.GuessedSpacing
+		}
 	}
 	joined.neural = neural.Join(members...)
 	joined.Info.Members, joined.Info.Scores = len(joined.neural.Members), nil
@@ -75,8 +79,9 @@ func (m *Model) Single() *Model {
 }
 
 const (
-	infoSection   = "info"
-	neuralSection = "neural"
+	infoSection      = "info"
+	neuralSection    = "neural"
+	tokenizerSection = "tokenizer"
 )
 
 // Encode gives the model's file.
@@ -87,6 +92,9 @@ func (m *Model) Encode() []byte {
 		var e modelfile.Encoder
 		m.neural.Encode(&e)
 		sections = append(sections, modelfile.Section{Name: neuralSection, Data: e.Data()})
+	}
+	if m.tokenizer != nil {
+		sections = append(sections, modelfile.Section{Name: tokenizerSection, Data: m.tokenizer})
 	}
 	var file bytes.Buffer
 	_ = modelfile.Write(&file, sections) // nor can writing to memory
@@ -104,6 +112,8 @@ func Decode(data []byte, name string) (*Model, error) {
 	if json.Unmarshal(info, &m.Info) != nil || m.settings.Apply(m.Info.Settings) != nil {
 		return nil, modelfile.Damaged(name, "its description cannot be read")
 	}
+	tokenizer, _ := modelfile.Find(sections, tokenizerSection)
+	m.tokenizer = bytes.Clone(tokenizer) // so that the file's memory can go
 	section, _ := modelfile.Find(sections, neuralSection)
 	d := modelfile.NewDecoder(section, name)
 	m.neural = neural.DecodeModel(d)

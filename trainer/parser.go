@@ -1,7 +1,6 @@
 package trainer
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/parsetune/parsetune/analysis/conllu"
@@ -76,7 +75,7 @@ func (p *Parser) Parse(sentences []conllu.Sentence, o ParseOptions) error {
 		return err
 	}
 	fill := func(column *string, guess string) {
-		if !isFilled(*column) || o.Overwrite && isFilled(guess) {
+		if !conllu.IsFilled(*column) || o.Overwrite && conllu.IsFilled(guess) {
 			*column = guess
 		}
 	}
@@ -97,12 +96,9 @@ func (p *Parser) Parse(sentences []conllu.Sentence, o ParseOptions) error {
 	return nil
 }
 
-func isFilled(column string) bool { return column != "" && column != conllu.Blank }
-
 // checkInput refuses a sentence without any tag, if the model reads tags. The fault cites file.
 func (m *Model) checkInput(s *conllu.Sentence, file string) error {
-	tagged := func(w conllu.Word) bool { return isFilled(w.UPOS) || isFilled(w.XPOS) }
-	if !m.NeedsTags() || len(s.Words) == 0 || slices.ContainsFunc(s.Words, tagged) {
+	if !m.NeedsTags() || len(s.Words) == 0 || s.HasTags() {
 		return nil
 	}
 	return &fault.Error{

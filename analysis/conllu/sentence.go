@@ -42,6 +42,19 @@ func (s *Sentence) HasTree() bool {
 	return len(s.Words) > 0
 }
 
+// HasTags reports whether any word has a tag of either kind.
+func (s *Sentence) HasTags() bool {
+	for i := range s.Words {
+		if IsFilled(s.Words[i].UPOS) || IsFilled(s.Words[i].XPOS) {
+			return true
+		}
+	}
+	return false
+}
+
+// IsFilled reports whether a column has a value.
+func IsFilled(value string) bool { return value != "" && value != Blank }
+
 // CountWords sums the lengths of sentences.
 func CountWords(sentences []Sentence) (words int) {
 	for i := range sentences {

@@ -56,11 +56,14 @@ func loadModel(path string) (file string, model *trainer.Model, err error) {
 	return path, model, err
 }
 
+const guessedSpacing = "the treebank has no \"# text\" or SpaceAfter, so the tokeniser assumes the usual spacing of punctuation"
+
 type modelDescription struct {
 	Model     string `json:"model"`
 	Bytes     int64  `json:"bytes"`
 	Engine    string `json:"engine"`
 	NeedsTags bool   `json:"needs_tags"`
+	ReadsText bool   `json:"reads_text"`
 	trainer.Info
 }
 
@@ -69,7 +72,7 @@ func printModel(w io.Writer, path string, model *trainer.Model, asJSON bool) err
 	if err != nil {
 		return err
 	}
-	d := modelDescription{path, stat.Size(), model.Settings().Engine, model.NeedsTags(), model.Info}
+	d := modelDescription{path, stat.Size(), model.Settings().Engine, model.NeedsTags(), model.ReadsText(), model.Info}
 	if asJSON {
 		return printJSON(w, d)
 	}
@@ -80,8 +83,13 @@ func printModel(w io.Writer, path string, model *trainer.Model, asJSON bool) err
 	}
 	if d.NeedsTags {
 		input = "tagged words in CoNLL-U or CoNLL-X"
+	} else if d.ReadsText {
+		input += ", or running text with --text"
 	}
 	fmt.Fprintf(&text, "Model:    %s (%.1f MB), %s\nInput:    %s\n", path, float64(d.Bytes)/1e6, kind, input)
+	if d.GuessedSpacing {
+		fmt.Fprintf(&text, "          Note: %s.\n", guessedSpacing)
+	}
 	fmt.Fprintf(&text, "Training: %d sentences, %d words, seed %d", d.TrainSentences, d.TrainWords, d.Seed)
 	if d.Steps > 0 {
 		fmt.Fprintf(&text, ", %d steps", d.Steps)

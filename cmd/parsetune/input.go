@@ -2,11 +2,13 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/parsetune/parsetune/analysis"
 	"github.com/parsetune/parsetune/analysis/conllu"
+	"github.com/parsetune/parsetune/analysis/fault"
 )
 
 func addEncodingFlag(cmd *cobra.Command, o *conllu.Options) {
@@ -27,6 +29,20 @@ func loadTreebank(cmd *cobra.Command, paths []string, o conllu.Options) (*analys
 	}
 	printNotes(cmd, treebank.Notes)
 	return treebank, nil
+}
+
+// requireTags refuses a treebank that gives a model which reads tags nothing to read.
+func requireTags(treebanks ...*analysis.Treebank) error {
+	tagged := func(s conllu.Sentence) bool { return s.HasTags() }
+	for _, treebank := range treebanks {
+		if treebank != nil && !slices.ContainsFunc(treebank.Sentences, tagged) {
+			return &fault.Error{
+				File: treebank.Name(), Cause: "it has no tags, and the model is to read them",
+				Remedy: "fill the UPOS or XPOS column, or use --tags predict",
+			}
+		}
+	}
+	return nil
 }
 
 func printNotes(cmd *cobra.Command, notes []string) {

@@ -14,14 +14,15 @@ import (
 	"github.com/parsetune/parsetune/trainer"
 	"github.com/parsetune/parsetune/trainer/tensor"
 	"github.com/parsetune/parsetune/trainer/tensor/devices"
+	"github.com/parsetune/parsetune/trainer/tokenize"
 )
 
 type parseCommand struct {
-	reading       conllu.Options
-	options       trainer.ParseOptions
-	device        *devices.Request
-	out           string
-	single, quiet bool
+	reading                    conllu.Options
+	options                    trainer.ParseOptions
+	device                     *devices.Request
+	out                        string
+	text, lines, single, quiet bool
 
 	words, droppedDeps, droppedNodes int
 }
@@ -34,12 +35,15 @@ func newParseCommand() *cobra.Command {
 		Long: `Read CoNLL-U or CoNLL-X from FILE or standard input, and write it with a head and a label for each word.
 Empty tags, features and lemmas are filled; comments, multiword tokens and MISC are kept.`,
 		Example: `  parsetune parse my-study new.conllu > parsed.conllu
+  parsetune parse my.model --text story.txt --out story.conllu
   parsetune parse my.model new.conllu --confidence`,
 		Args: cobra.RangeArgs(1, 2),
 		RunE: p.run,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&p.out, "out", "", "write to this new `file`, and not to standard output")
+	flags.BoolVar(&p.text, "text", false, "the input is running text")
+	flags.BoolVar(&p.lines, "lines", false, "the input is text with one sentence a line")
 	flags.BoolVar(&p.options.Overwrite, "overwrite", false, "replace the input's tags, features and lemmas too")
 	flags.BoolVar(&p.options.Confidence, "confidence", false, "put the probability of each word's head in MISC")
 	flags.BoolVar(&p.single, "single", false, "use only the first parser of an ensemble, which is faster")
@@ -68,8 +72,11 @@ func (p *parseCommand) run(cmd *cobra.Command, args []string) error {
 		defer input.Close()
 		name = args[1]
 	}
+	if (p.text || p.lines) && model.Info.GuessedSpacing {
+		printNotes(cmd, []string{guessedSpacing})
+	}
 	stream := trainer.Stream{Name: name, Options: p.options}
-	if stream.Next, err = p.source(input, name); err != nil {
+	if stream.Next, err = p.source(model, input, name); err != nil {
 		return err
 	}
 	if stream.Devices, err = p.lanes(); err != nil {
@@ -82,7 +89,11 @@ func (p *parseCommand) run(cmd *cobra.Command, args []string) error {
 	return parseInto(os.Stdout)
 }
 
-func (p *parseCommand) source(input *os.File, name string) (next func() (conllu.Sentence, error), err error) {
+func (p *parseCommand) source(model *trainer.Model, input *os.File, name string) (next func() (conllu.Sentence, error), err error) {
+	if p.text || p.lines {
+		reader, err := model.Segment(input, name, tokenize.Options{Encoding: p.reading.Encoding, SentenceALine: p.lines})
+		return reader.Next, err
+	}
 	p.reading.IgnoreTrees = p.options.Overwrite
 	reader, err := conllu.NewReader(input, name, p.reading)
 	return func() (conllu.Sentence, error) {

@@ -18,6 +18,7 @@ import (
 	"github.com/parsetune/parsetune/study"
 	"github.com/parsetune/parsetune/study/summary"
 	"github.com/parsetune/parsetune/trainer"
+	"github.com/parsetune/parsetune/trainer/settings"
 	"github.com/parsetune/parsetune/trainer/tensor"
 	"github.com/parsetune/parsetune/trainer/tensor/devices"
 )
@@ -117,7 +118,7 @@ func (t *trainCommand) prepare(cmd *cobra.Command, args []string) (job trainer.J
 	if data, err = t.corpus.read(cmd, args); err != nil {
 		return job, data, err
 	}
-	job = trainer.Job{Vectors: data.Vectors, Seed: t.seed, Steps: cmp.Or(t.steps, file.Steps), Checks: trainChecks}
+	job = trainer.Job{Vectors: data.Vectors, Seed: t.seed, Steps: cmp.Or(t.steps, file.Steps), Checks: trainChecks, Tokenizer: true}
 	if file.Seed != nil && !cmd.Flags().Changed("seed") {
 		job.Seed = *file.Seed
 	}
@@ -134,6 +135,9 @@ func (t *trainCommand) prepare(cmd *cobra.Command, args []string) (job trainer.J
 		job.Dev = data.Dev.Sentences
 	}
 	job.Settings, err = t.settings.resolve(file, analysis.Describe(slices.Concat(append(job.Related, job.Train)...)))
+	if err == nil && (job.Settings.Tags == settings.TagsGiven || data.Train == nil) {
+		err = requireTags(first, data.Dev, data.Test)
+	}
 	job.Scoring = score.Options{Metric: job.Settings.Metric, Punctuation: job.Settings.Punctuation, FullLabels: first.CoNLLX}
 	return job, data, err
 }

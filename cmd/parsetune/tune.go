@@ -171,6 +171,9 @@ func (t *tuneCommand) readData(cmd *cobra.Command, args []string) (err error) {
 	if !t.demo {
 		c.Dir = cmp.Or(c.Dir, folderFor(args[0]))
 		c.Data, err = t.corpus.read(cmd, args)
+		if tags, _ := c.Options.Chosen.With(c.Options.Fixed).Get("tags"); err == nil && tags == settings.TagsGiven {
+			return requireTags(c.Data.Train, c.Data.Dev, c.Data.Test)
+		}
 		return err
 	}
 	treebank := func(sentences []conllu.Sentence) *analysis.Treebank {

@@ -123,7 +123,7 @@ func (t *trainers) learn(ctx context.Context, device tensor.Device, task Task, w
 	job := trainer.Job{
 		Settings: settings.Default(), Train: t.data.Sentences[:t.data.Train], Related: t.data.Related, Vectors: t.data.Vectors,
 		Seed: task.Seed, Steps: task.Steps, Limit: task.Limit, Checks: task.Checks, Scoring: t.data.Scoring,
-		Resume: task.Resume, CheckpointEvery: task.CheckpointEvery,
+		Tokenizer: task.Deliverable, Resume: task.Resume, CheckpointEvery: task.CheckpointEvery,
 	}
 	if err := job.Settings.Apply(task.Settings); err != nil {
 		return nil, err

@@ -112,7 +112,7 @@ const ConfidenceKey = "Confidence"
 
 func withConfidence(misc string, probability float64) string {
 	attributes := slices.DeleteFunc(strings.Split(misc, "|"), func(attribute string) bool {
-		return !filled(attribute) || strings.HasPrefix(attribute, ConfidenceKey+"=")
+		return !conllu.IsFilled(attribute) || strings.HasPrefix(attribute, ConfidenceKey+"=")
 	})
 	return strings.Join(append(attributes, ConfidenceKey+"="+strconv.FormatFloat(probability, 'f', 3, 64)), "|")
 }

@@ -33,8 +33,6 @@ func (l *lexicon) vocabularies() []*vocabulary {
 	return all
 }
 
-func filled(value string) bool { return value != "" && value != conllu.Blank }
-
 func wordKey(form string) string { return strings.ToLower(conllu.Canonical(form)) }
 
 func (s *shape) spelling(form string) string {
@@ -62,14 +60,14 @@ func (a *answers) each(s *conllu.Sentence, c column, visit func(word int, class 
 	// No features is a class like any other, in a sentence whose annotator has reached that column.
 	hasFeats := false
 	for i := 0; c == feats && i < len(s.Words); i++ {
-		hasFeats = hasFeats || filled(s.Words[i].Feats)
+		hasFeats = hasFeats || conllu.IsFilled(s.Words[i].Feats)
 	}
 	for i := range s.Words {
 		w := &s.Words[i]
 		switch value := *c.of(w); {
-		case c == lemmas && filled(value):
+		case c == lemmas && conllu.IsFilled(value):
 			visit(i, a.rule(w))
-		case filled(value):
+		case conllu.IsFilled(value):
 			visit(i, conllu.Canonical(value))
 		case hasFeats:
 			visit(i, conllu.Blank)
@@ -140,7 +138,7 @@ func countInputs(c column, treebanks [][]conllu.Sentence) vocabulary {
 	values := counter{}
 	eachWord(treebanks, func(w *conllu.Word) {
 		switch {
-		case !filled(*c.of(w)):
+		case !conllu.IsFilled(*c.of(w)):
 		case c == feats:
 			for feature := range strings.SplitSeq(c.inputKey(w), "|") {
 				values[feature]++
@@ -179,7 +177,7 @@ func countOutputs(c column, treebanks [][]conllu.Sentence) vocabulary {
 func (l *lexicon) countLabels(treebanks [][]conllu.Sentence) {
 	all, root, inner := counter{}, counter{}, counter{}
 	eachWord(treebanks, func(w *conllu.Word) {
-		if w.Head == conllu.NoHead || !filled(w.Deprel) {
+		if w.Head == conllu.NoHead || !conllu.IsFilled(w.Deprel) {
 			return
 		}
 		label := conllu.Canonical(w.Deprel)

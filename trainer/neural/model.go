@@ -77,7 +77,7 @@ func newDictionary(sentences []conllu.Sentence) dictionary {
 	}
 	d, counts := dictionary{}, map[lemmatised]int{}
 	eachWord([][]conllu.Sentence{sentences}, func(w *conllu.Word) {
-		if filled(w.Lemma) {
+		if conllu.IsFilled(w.Lemma) {
 			seen := lemmatised{entry{conllu.Canonical(w.Form), w.UPOS}, conllu.Canonical(w.Lemma)}
 			if counts[seen]++; counts[seen] > counts[lemmatised{seen.entry, d[seen.entry]}] {
 				d[seen.entry] = seen.lemma
