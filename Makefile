@@ -1,4 +1,4 @@
-.PHONY: build install test lint demo generate bench clean
+.PHONY: build install test lint demo generate bench bench-sampler clean
 
 build:
 	go build -o bin/parsetune ./cmd/parsetune
@@ -26,6 +26,11 @@ PYTHON ?= python3
 DEVICE ?= cpu
 bench: build
 	$(PYTHON) bench/compare.py bin/parsetune $(TREEBANK) --device $(DEVICE)
+
+# Optuna's Gaussian process is slow, so it gets five seeds, and parsetune is run again on the same five.
+bench-sampler:
+	go run ./bench/sampler -python $(PYTHON) -seeds 20 -only '/(parsetune|.*TPE)'
+	go run ./bench/sampler -python $(PYTHON) -seeds 5 -only '/(parsetune$$|.*off$$|.*Gaussian)'
 
 clean:
 	rm -rf bin dist

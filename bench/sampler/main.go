@@ -20,25 +20,23 @@ var checkpoints = []int{15, 30, 60}
 // contender is a sampler under test. run calls observe for each trial, which gives the score, or NaN for a failure.
 // It returns its picks at the checkpoints, or nil to pick the highest score so far.
 type contender struct {
-	name  string
-	seeds int
-	run   func(p problem, seed uint64, observe func(search.Point) float64) ([]search.Point, error)
+	name string
+	run  func(p problem, seed uint64, observe func(search.Point) float64) ([]search.Point, error)
 }
 
 func main() {
 	log.SetFlags(0)
-	seeds := flag.Int("seeds", 20, "runs of each sampler on each surface")
-	slowSeeds := flag.Int("gp-seeds", 20, "runs of Optuna's Gaussian process, which takes most of the time")
+	seeds := flag.Uint64("seeds", 20, "runs of each sampler on each surface")
 	firstSeed := flag.Uint64("first-seed", 0, "tune the sampler from 1000 up, and report from 0")
 	only := flag.String("only", "", "a regular expression for the rows to run, matched against SURFACE/SAMPLER")
 	python := flag.String("python", os.Getenv("PARSETUNE_TEST_PYTHON"), "a Python with optuna, scipy and torch")
 	flag.Parse()
 
 	contenders := []contender{
-		{"parsetune", *seeds, ours{prior: true, judge: true}.run},
-		{"parsetune, prior off", *seeds, ours{judge: true}.run},
-		{"parsetune, prior off, highest score", *seeds, ours{}.run},
-		{"goptuna TPE", *seeds, goptunaTPE},
+		{"parsetune", ours{prior: true, judge: true}.run},
+		{"parsetune, prior off", ours{judge: true}.run},
+		{"parsetune, prior off, highest score", ours{}.run},
+		{"goptuna TPE", goptunaTPE},
 	}
 	if *python == "" {
 		log.Print("Optuna is left out: give -python")
@@ -46,30 +44,30 @@ func main() {
 		peer := &optuna{python: *python}
 		defer peer.stop()
 		contenders = append(contenders,
-			contender{"Optuna TPE", *seeds, peer.sampler("tpe")},
-			contender{"Optuna multivariate TPE", *seeds, peer.sampler("multivariate")},
-			contender{"Optuna Gaussian process", *slowSeeds, peer.sampler("gp")})
+			contender{"Optuna TPE", peer.sampler("tpe")},
+			contender{"Optuna multivariate TPE", peer.sampler("multivariate")},
+			contender{"Optuna Gaussian process", peer.sampler("gp")})
 	}
 	wanted := regexp.MustCompile(*only)
 	for _, s := range surfaces {
 		fmt.Printf("\n| %s | seeds | 15 trials | 30 trials | 60 trials |\n|---|--:|--:|--:|--:|\n", s.name)
 		for _, c := range contenders {
 			if wanted.MatchString(s.name + "/" + c.name) {
-				printRow(s, c, *firstSeed)
+				printRow(s, c, *firstSeed, *seeds)
 			}
 		}
 	}
 }
 
 // printRow gives the mean loss at each checkpoint, with its standard error.
-func printRow(s surface, c contender, firstSeed uint64) {
+func printRow(s surface, c contender, firstSeed, seeds uint64) {
 	losses := make([][]float64, len(checkpoints))
-	for seed := range uint64(c.seeds) {
+	for seed := range seeds {
 		for i, loss := range compete(s, c, firstSeed+seed) {
 			losses[i] = append(losses[i], loss)
 		}
 	}
-	fmt.Printf("| %s | %d |", c.name, c.seeds)
+	fmt.Printf("| %s | %d |", c.name, seeds)
 	for _, sample := range losses {
 		mean, deviation := stat.MeanStdDev(sample, nil)
 		fmt.Printf(" %.2f ± %.2f |", mean, stat.StdErr(deviation, float64(len(sample))))
