@@ -102,6 +102,9 @@ func Cost(s settings.Settings, p analysis.Profile) float64 {
 
 // Memory estimates the bytes that training needs, the treebank included.
 func Memory(s settings.Settings, p analysis.Profile) int64 {
+	if s.Engine == settings.EngineTransition {
+		return transitionMemory(p)
+	}
 	const (
 		fixed        = 64 << 20
 		perWord      = 600     // the treebank, read and encoded

@@ -11,6 +11,7 @@ import (
 	"github.com/parsetune/parsetune/analysis/score"
 	"github.com/parsetune/parsetune/trainer/settings"
 	"github.com/parsetune/parsetune/trainer/tensor"
+	"github.com/parsetune/parsetune/trainer/transition"
 	"github.com/parsetune/parsetune/trainer/vectors"
 )
 
@@ -41,6 +42,10 @@ type Job struct {
 	Checkpoint      func(state []byte) error
 	CheckpointEvery time.Duration
 	Resume          []byte
+
+	// For the transition engine, and optional: work shared between jobs, and similar settings to start the solver from.
+	Cache    *transition.Cache
+	WarmFrom *settings.Transition
 }
 
 // Progress is how far a training has come.
@@ -63,7 +68,12 @@ func Train(ctx context.Context, device tensor.Device, job Job) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	model, err := trainNeural(ctx, device, &job, started)
+	var model *Model
+	if job.Settings.Engine == settings.EngineTransition {
+		model, err = trainTransition(ctx, &job, started)
+	} else {
+		model, err = trainNeural(ctx, device, &job, started)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -13,15 +13,17 @@ import (
 	"github.com/parsetune/parsetune/trainer/modelfile"
 	"github.com/parsetune/parsetune/trainer/neural"
 	"github.com/parsetune/parsetune/trainer/settings"
+	"github.com/parsetune/parsetune/trainer/transition"
 )
 
 // Model is a trained parser. It belongs to no device, and any number of goroutines may read it.
 type Model struct {
 	Info Info
 
-	settings  settings.Settings
-	neural    *neural.Model
-	tokenizer []byte // decoded only by those who parse running text
+	settings   settings.Settings
+	neural     *neural.Model
+	tokenizer  []byte // decoded only by those who parse running text
+	transition *transition.Model
 }
 
 // Info describes a model. Of an ensemble, the settings, seed and training are its first member's.
@@ -49,6 +51,10 @@ func (m *Model) Settings() settings.Settings { return m.settings }
 
 // NeedsTags reports whether the model reads the input's tags.
 func (m *Model) NeedsTags() bool { return m.settings.Tags == settings.TagsGiven }
+
+func (m *Model) predictsFeatures() bool {
+	return m.neural != nil && m.neural.PredictsFeatures() || m.transition != nil && m.transition.PredictsFeatures()
+}
 
 // Ensemble joins neural models into one in which they vote.
 func Ensemble(models ...*Model) (*Model, error) {
@@ -79,9 +85,10 @@ func (m *Model) Single() *Model {
 }
 
 const (
-	infoSection      = "info"
-	neuralSection    = "neural"
-	tokenizerSection = "tokenizer"
+	tokenizerSection  = "tokenizer"
+	infoSection       = "info"
+	transitionSection = settings.EngineTransition
+	neuralSection     = settings.EngineNeural
 )
 
 // Encode gives the model's file.
@@ -95,6 +102,9 @@ func (m *Model) Encode() []byte {
 	}
 	if m.tokenizer != nil {
 		sections = append(sections, modelfile.Section{Name: tokenizerSection, Data: m.tokenizer})
+	}
+	if m.transition != nil {
+		sections = append(sections, modelfile.Section{Name: transitionSection, Data: m.transition.Encode()})
 	}
 	var file bytes.Buffer
 	_ = modelfile.Write(&file, sections) // nor can writing to memory
@@ -114,9 +124,13 @@ func Decode(data []byte, name string) (*Model, error) {
 	}
 	tokenizer, _ := modelfile.Find(sections, tokenizerSection)
 	m.tokenizer = bytes.Clone(tokenizer) // so that the file's memory can go
-	section, _ := modelfile.Find(sections, neuralSection)
+	section, _ := modelfile.Find(sections, m.settings.Engine)
 	d := modelfile.NewDecoder(section, name)
-	m.neural = neural.DecodeModel(d)
+	if m.settings.Engine == settings.EngineTransition {
+		m.transition = transition.Decode(d)
+	} else {
+		m.neural = neural.DecodeModel(d)
+	}
 	if d.Err() != nil {
 		return nil, d.Err()
 	}

@@ -31,6 +31,9 @@ type ParseOptions struct {
 
 // NewParser prepares a model. Nothing else may use the device while the parser is at work.
 func NewParser(m *Model, device tensor.Device) (*Parser, error) {
+	if m.transition != nil {
+		return &Parser{model: m, engine: transitionEngine{m.transition.NewParser()}}, nil
+	}
 	return &Parser{model: m, engine: neural.NewPredictor(device, m.neural)}, device.Err()
 }
 
@@ -84,7 +87,7 @@ func (p *Parser) Parse(sentences []conllu.Sentence, o ParseOptions) error {
 			w := &sentences[s].Words[i]
 			w.Head, w.Deprel, w.Misc = guess.Head, guess.Deprel, guess.Misc
 			// Where the model knows features, "none" is an answer too.
-			if o.Overwrite && p.model.neural != nil && p.model.neural.PredictsFeatures() {
+			if o.Overwrite && p.model.predictsFeatures() {
 				w.Feats = guess.Feats
 			}
 			fill(&w.Lemma, guess.Lemma)

@@ -2,12 +2,15 @@ package settings
 
 import "fmt"
 
-// Preset gives the published settings called name: "paper" is Dozat, Qi and Manning (2017).
+// Preset gives the published settings called name: "paper" is Dozat, Qi and Manning (2017), and "malt" MaltParser.
 func Preset(name string) (Settings, error) {
-	if name != "paper" {
-		return Settings{}, fmt.Errorf("there is no preset %q", name)
+	switch name {
+	case "paper":
+		return paper(), nil
+	case "malt":
+		return MaltPreset(), nil
 	}
-	return paper(), nil
+	return Settings{}, fmt.Errorf("there is no preset %q", name)
 }
 
 func paper() Settings {

@@ -15,6 +15,7 @@ type Reason struct {
 // Start chooses settings from a treebank's profile.
 func Start(p analysis.Profile) (Settings, []Reason) {
 	s := Default()
+	s.Transition = startTransition(p)
 	reasons := []Reason{capacityFor(p), spellingFor(p), decoderFor(p)}
 	for _, r := range reasons {
 		if err := s.Apply(r.Choices); err != nil {

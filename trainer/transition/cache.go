@@ -1,0 +1,67 @@
+package transition
+
+import "sync"
+
+// Cache keeps work that later trainings on the same sentences can reuse: tags, oracle runs and feature columns.
+// It never changes a result. Goroutines may share it.
+type Cache struct {
+	mu          sync.Mutex
+	entries     map[string]*cacheEntry
+	limit, used int
+	clock       int
+}
+
+type cacheEntry struct {
+	making   sync.Mutex
+	value    sized
+	lastUsed int
+	bytes    int // 0 until it is made
+}
+
+type sized interface{ Bytes() int }
+
+// NewCache returns a cache that forgets what it has used least recently once it holds about limit bytes.
+func NewCache(limit int) *Cache { return &Cache{entries: map[string]*cacheEntry{}, limit: limit} }
+
+// cached returns the value under key. Only one goroutine makes it, and a failure is not remembered.
+func cached[T sized](c *Cache, key string, create func() (T, error)) (T, error) {
+	entry := c.touch(key)
+	entry.making.Lock()
+	defer entry.making.Unlock()
+	if entry.value == nil {
+		value, err := create()
+		if err != nil {
+			return value, err
+		}
+		entry.value = value
+		c.admit(entry, value.Bytes()+len(key))
+	}
+	return entry.value.(T), nil
+}
+
+func (c *Cache) touch(key string) *cacheEntry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.entries[key] == nil {
+		c.entries[key] = &cacheEntry{}
+	}
+	c.clock++
+	c.entries[key].lastUsed = c.clock
+	return c.entries[key]
+}
+
+func (c *Cache) admit(entry *cacheEntry, bytes int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	entry.bytes = bytes
+	for c.used += bytes; c.used > c.limit; {
+		oldest := ""
+		for key, e := range c.entries {
+			if e.bytes > 0 && (oldest == "" || e.lastUsed < c.entries[oldest].lastUsed) {
+				oldest = key
+			}
+		}
+		c.used -= c.entries[oldest].bytes
+		delete(c.entries, oldest)
+	}
+}
