@@ -112,7 +112,7 @@ func explainWrite(path string, err error) error {
 func Status(dir string) (summary.Status, error) {
 	running := isLocked(dir) // first, so that a study that ends meanwhile is not taken for a killed one
 	status, err := summary.ReadStatus(dir)
-	if err == nil && status.State == summary.Running && !running && !isLocked(dir) {
+	if err == nil && status.State == summary.Running && !running && !isLocked(dir) && !mayRunElsewhere(status) {
 		status.State, status.Reason = summary.Stopped, "it was killed, or its machine went down"
 		if status.Current != nil {
 			status.Current.Running = nil

@@ -22,7 +22,7 @@ func (s *study) status(state summary.State) summary.Status {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	status := summary.Status{
-		Version: summary.Version, State: state, Updated: time.Now().Truncate(time.Second), Metric: s.data.Scoring.Metric,
+		Version: summary.Version, State: state, Host: thisHost(), Updated: time.Now().Truncate(time.Second), Metric: s.data.Scoring.Metric,
 		BudgetSeconds: s.state.Budget.Seconds(), SpentSeconds: s.clock.now().Seconds(),
 		Phases: append([]summary.Phase{}, s.state.Rows...),
 	}

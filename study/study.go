@@ -97,6 +97,9 @@ func Run(ctx context.Context, cfg Config) (status summary.Status, err error) {
 		return status, err
 	}
 	defer s.folder.release()
+	if err := awaitOtherHost(ctx, cfg.Dir, cfg.Say); err != nil {
+		return status, err
+	}
 	if s.store, err = storage.Open(s.folder.path(databaseFile)); err != nil {
 		return status, err
 	}

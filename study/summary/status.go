@@ -19,6 +19,7 @@ type Status struct {
 	State   State     `json:"state"`
 	Reason  string    `json:"reason,omitempty"` // why it stopped
 	Updated time.Time `json:"updated"`
+	Host    string    `json:"host"` // the coordinator's
 	Device  string    `json:"device"`
 	Model   string    `json:"model"`  // the best model so far; empty until there is one
 	Metric  string    `json:"metric"` // what the scores called LAS measure: las, uas, lcm or ucm
