@@ -48,7 +48,7 @@ func treebank(sentences []conllu.Sentence) *analysis.Treebank {
 	return &analysis.Treebank{Sentences: sentences, Files: []analysis.Source{{Path: "sample"}}}
 }
 
-func (m *simulation) config(t *testing.T, budget time.Duration) Config {
+func (m *simulation) config(t testing.TB, budget time.Duration) Config {
 	return Config{
 		Dir: filepath.Join(t.TempDir(), "study"), Budget: budget, Data: Data{Train: treebank(sample.Train()), Dev: treebank(sample.Dev())},
 		Options: options.File{Fixed: options.Values{{Key: "engine", Value: settings.EngineNeural}}},

@@ -92,6 +92,7 @@ func phaseOf(key settings.Key) string {
 }
 
 func (l *lab) space() (space search.Space) {
+	incumbent := settingsOf(l.settingsAt(nil)) // parsed once: the sampler asks about hundreds of points a proposal
 	for _, key := range settings.Keys() {
 		r := l.rangeOf(key, l.allowance)
 		if len(r.Values) == 0 || phaseOf(key) != l.row.Name {
@@ -100,7 +101,8 @@ func (l *lab) space() (space search.Space) {
 		param := paramOf(key, r)
 		if key.Matters != nil {
 			param = param.When(func(earlier search.Point) bool {
-				return key.Matters(new(settingsOf(l.settingsAt(earlier))))
+				moved := incumbent
+				return moved.Apply(valuesOf(earlier)) == nil && key.Matters(&moved)
 			})
 		}
 		space = append(space, param)

@@ -142,7 +142,7 @@ func (p *Pool) Capacity(memory int64) (total Machine) {
 	return total
 }
 
-// Run does a task on the first worker with room for it. The error is a *Failure where only this task is affected,
+// Run does a task on the idlest worker with room for it. The error is a *Failure where only this task is affected,
 // and ctx's cause where that has ended; any other means that no worker is left.
 func (p *Pool) Run(ctx context.Context, task Task, watcher Watcher) (Result, error) {
 	for attempt := 1; ; attempt++ {
@@ -181,6 +181,9 @@ func (p *Pool) reserve(ctx context.Context, task *Task, alone bool) (chosen *loa
 		if p.queue[0] != task {
 			return false
 		}
+		slices.SortStableFunc(p.workers, func(a, b *load) int { // the idlest first, as tasks on one GPU slow each other
+			return a.slots*b.machine.Slots - b.slots*a.machine.Slots
+		})
 		for _, w := range p.workers {
 			if slots = min(max(1, task.Slots), w.machine.Slots); alone {
 				slots = w.machine.Slots
