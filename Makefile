@@ -1,4 +1,4 @@
-.PHONY: build install test lint demo generate bench bench-sampler clean
+.PHONY: build install test test-slurm lint demo generate bench bench-sampler bench-workers clean
 
 build:
 	go build -o bin/parsetune ./cmd/parsetune
@@ -8,6 +8,10 @@ install:
 
 test:
 	go test ./...
+
+# Needs root, and Debian's slurm-wlm, munge and iproute2.
+test-slurm:
+	go test -count=1 -v -run '^TestSlurm' -exec $(CURDIR)/.ci/slurm-cluster ./cmd/parsetune
 
 lint:
 	go vet ./...
@@ -31,6 +35,9 @@ bench: build
 bench-sampler:
 	go run ./bench/sampler -python $(PYTHON) -seeds 20 -only '/(parsetune|.*TPE)'
 	go run ./bench/sampler -python $(PYTHON) -seeds 5 -only '/(parsetune$$|.*off$$|.*Gaussian)'
+
+bench-workers:
+	go test -run '^$$' -bench ManyWorkers -benchtime 1x ./study
 
 clean:
 	rm -rf bin dist

@@ -9,6 +9,7 @@
 //	STANDIN_DRIVER         its CUDA version, such as 12040
 //	STANDIN_MISMATCH       the driver does not start
 //	STANDIN_MISCALCULATES  products are wrong
+//	STANDIN_FAULT          a file; the first card to do real work removes it, and then faults
 //	STANDIN_LOG            a file that gains a line for each card that does real work
 package cudatest
 

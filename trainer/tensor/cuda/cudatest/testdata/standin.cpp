@@ -148,6 +148,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned blocksY, 
         fprintf(log, "card %d is at work\n", current->index);
         fclose(log);
     }
+    if (current->launches == 4000 && getenv("STANDIN_FAULT") && remove(getenv("STANDIN_FAULT")) == 0) current->fault = CUDA_ERROR_ILLEGAL_ADDRESS;
     // Half of all launches run backwards, which shows up a thread that depends on another.
     auto work = function->bind(arguments, blocks, threads, rand() % 2);
     REQUIRE(work, CUDA_ERROR_INVALID_VALUE);
