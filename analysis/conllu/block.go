@@ -131,7 +131,7 @@ func (b *block) addMultiword(first, last int, cells *[columns]string) {
 	default:
 		b.checkForm(cells[1])
 		b.rangeLine = b.line
-		b.sentence.Multiwords = append(ranges, Multiword{First: first, Last: last, Form: cells[1], Feats: tidy(cells[5]), Misc: orBlank(cells[9])})
+		b.sentence.Multiwords = append(b.sentence.Multiwords, Multiword{First: first, Last: last, Form: cells[1], Feats: tidy(cells[5]), Misc: orBlank(cells[9])})
 	}
 }
 

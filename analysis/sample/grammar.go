@@ -114,7 +114,8 @@ func (g *grammar) extend(depth, number int, verb lexeme, head *node, words phras
 			return slices.Concat(clause.under(head, "advcl"), g.comma(inner), words)
 		}
 		return slices.Concat(words, g.comma(inner), clause.under(head, "advcl"))
-	case g.chance(12):
+	}
+	if g.chance(12) {
 		clause, inner := g.clause(depth+1, number, g.chance(50))
 		return slices.Concat(words, g.conjunction(inner), clause.under(head, "conj"))
 	}

@@ -3,6 +3,7 @@ package sample
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 
 	"github.com/parsetune/parsetune/analysis/conllu"
 )
@@ -82,11 +83,11 @@ func (d dice) lexemes(n int) []lexeme {
 	frames := []frame{transitive, intransitive, transitive, saying, ditransitive, transitive, control, intransitive, transitive}
 	made := make([]lexeme, n)
 	for i := range made {
-		stem := ""
-		for range 1 + d.IntN(2) {
-			stem += d.pick("b", "d", "f", "g", "k", "l", "m", "n", "p", "r", "s", "t", "v", "z", "sh", "br", "tr", "sk") + d.pick("a", "e", "i", "o", "u", "a", "ö")
+		syllables := make([]string, 1+d.IntN(2))
+		for j := range syllables {
+			syllables[j] = d.pick("b", "d", "f", "g", "k", "l", "m", "n", "p", "r", "s", "t", "v", "z", "sh", "br", "tr", "sk") + d.pick("a", "e", "i", "o", "u", "a", "ö")
 		}
-		stem += d.pick("d", "k", "l", "m", "n", "r", "s", "t", "v", "nd", "rk", "sh")
+		stem := strings.Join(syllables, "") + d.pick("d", "k", "l", "m", "n", "r", "s", "t", "v", "nd", "rk", "sh")
 		made[i] = lexeme{stem: stem, gender: d.IntN(3), preposition: d.zipf(len(prepositions)), frame: frames[i%len(frames)], object: d.IntN(categories)}
 	}
 	return made

@@ -87,9 +87,9 @@ func (a *Alignment) pairByForm(goldKnot, systemKnot span) {
 	}
 	longest := make([]int32, (len(want)+1)*width)
 	for g, form := range slices.Backward(want) {
-		for s := len(got) - 1; s >= 0; s-- {
+		for s, other := range slices.Backward(got) {
 			at := g*width + s
-			if longest[at] = max(longest[at+width], longest[at+1]); form == got[s] {
+			if longest[at] = max(longest[at+width], longest[at+1]); form == other {
 				longest[at] = longest[at+width+1] + 1
 			}
 		}
