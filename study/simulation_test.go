@@ -9,6 +9,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -169,9 +170,9 @@ func (m *simulation) score(task worker.Task, truth float64, result *worker.Resul
 
 func row(t *testing.T, status summary.Status, name string) summary.Phase {
 	t.Helper()
-	for i := len(status.Phases) - 1; i >= 0; i-- {
-		if status.Phases[i].Name == name {
-			return status.Phases[i]
+	for _, p := range slices.Backward(status.Phases) {
+		if p.Name == name {
+			return p
 		}
 	}
 	t.Fatalf("no phase %s in %+v", name, status.Phases)

@@ -13,7 +13,7 @@ import (
 
 const variablePrefix = "PARSETUNE"
 
-// EngineAuto, as the value of "engine" in a flag or a variable, leaves the choice to parsetune.
+// EngineAuto is the "engine", in a flag or a variable, that leaves the choice to parsetune.
 const EngineAuto = "auto"
 
 // Layer gives the user's values. Flags, each "key=value", beat PARSETUNE_* variables, which beat file.

@@ -106,8 +106,8 @@ func TestOnlyTheTaskAtFaultFails(t *testing.T) {
 	for reason, misbehave := range map[string]func(context.Context, *inProcess) error{
 		"the loss is NaN":       func(context.Context, *inProcess) error { return errors.New("the loss is NaN") },
 		"crashed: GPU fault":    func(context.Context, *inProcess) error { panic("GPU fault") },
-		"may need more memory":  func(_ context.Context, p *inProcess) error { p.die(); return nil },
-		"no progress for 15 mi": func(ctx context.Context, _ *inProcess) error { <-ctx.Done(); return nil },
+		"may need more memory":  func(_ context.Context, p *inProcess) error { p.die(); return io.EOF },
+		"no progress for 15 mi": func(ctx context.Context, _ *inProcess) error { <-ctx.Done(); return ctx.Err() },
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			pool := NewPool([]Launcher{launcher(2, 0, func(ctx context.Context, p *inProcess, task Task, w Watcher) error {
