@@ -55,7 +55,7 @@ func (s *study) paperRuns(a allowance, words int) measure {
 }
 
 func measureStart(ctx context.Context, l *lab) error {
-	if l.allowance.ConfirmWords < fewestSteps*l.stepWords(l.incumbent) {
+	if l.allowance.ConfirmWords == 0 {
 		l.row.Note = noteUnaffordable
 		return nil
 	}

@@ -18,7 +18,7 @@ type pace struct {
 }
 
 // learn follows the machine as it speeds up and slows down.
-func (p *pace) learn(result worker.Result, cost float64, slots int) {
+func (p *pace) learn(result worker.Result, cost float64, task worker.Task) {
 	const memory = 0.6
 	blend := func(old *float64, seen float64) {
 		if *old == 0 {
@@ -27,7 +27,7 @@ func (p *pace) learn(result worker.Result, cost float64, slots int) {
 		*old = memory**old + (1-memory)*seen
 	}
 	blend(&p.ParseRate, result.ParseRate)
-	if slots > 1 || result.Resumed {
+	if task.Deliverable { // its cores, checkpoints and tokeniser make it unlike a trial
 		return
 	}
 	training := 0.0

@@ -10,12 +10,13 @@ import (
 
 // plan divides a budget, at the speed that the machine has shown.
 type plan struct {
-	Budget  time.Duration
-	Round   int
-	Device  string
-	Slots   int
-	Folds   int // how many of the validation's folds are used; 0 where there are none
-	Engines map[string]allowance
+	Budget         time.Duration
+	Round          int
+	Device         string
+	Slots          int
+	SecondsPerCost float64
+	Folds          int // how many of the validation's folds are used; 0 where there are none
+	Engines        map[string]allowance
 }
 
 // allowance is what one engine may spend. Training is counted in words, and is 0 for the transition engine.
@@ -59,6 +60,7 @@ func (s *study) makePlan() *plan {
 	p := &plan{Budget: s.state.Budget, Round: s.state.Round, Folds: len(s.data.Folds), Engines: map[string]allowance{}}
 	main := s.engines[len(s.engines)-1]
 	p.Device, p.Slots = s.pool.Capacity(0).Device, s.slots(s.incumbent(main))
+	p.SecondsPerCost = s.standing(main).Pace.SecondsPerCost
 	left := s.end() - s.clock.now()
 	times := map[string]time.Duration{main.name: left}
 	for _, e := range s.engines[:len(s.engines)-1] {
@@ -112,6 +114,9 @@ func (s *study) allowNeural(e *engine, a allowance) allowance {
 	s.allowSearch(&a, start, searchTime)
 	if !a.Search { // the time goes to the final training, less a little to rate the starting settings
 		a.ConfirmWords = min(a.ConfirmWords, s.wordsIn(start, a.Time/10/time.Duration(s.confirmWaves(a, start))))
+		if a.ConfirmWords < fewestSteps*s.stepWords(start) {
+			a.ConfirmWords = 0
+		}
 		a.FinalTime = scaled(a.Time, 0.85)
 	}
 	a.FinalWords, a.SpareCost = s.layOut(start, a.FinalTime).words, a.FinalTime.Seconds()/inFull.Seconds()

@@ -12,6 +12,7 @@ import (
 	"github.com/parsetune/parsetune/analysis/fault"
 	"github.com/parsetune/parsetune/study/summary"
 	"github.com/parsetune/parsetune/study/worker"
+	"github.com/parsetune/parsetune/trainer/settings"
 )
 
 const (
@@ -46,9 +47,15 @@ func (s *study) replan(ctx context.Context) (changed bool, err error) {
 func (s *study) planHolds(main *engine) bool {
 	p := s.state.Plan
 	slots := s.slots(s.incumbent(main))
-	sameMachine := p.Device == s.pool.Capacity(0).Device && 3*slots > 2*p.Slots && 2*slots < 3*p.Slots
+	sameMachine := p.Device == s.pool.Capacity(0).Device && isNear(float64(slots), float64(p.Slots))
+	// A whole run tells the speed better than the probe did. Once a search has begun, allowances stay comparable.
+	if s.state.Open == nil && s.isToCome(main, settings.PhaseArchitecture) {
+		sameMachine = sameMachine && isNear(s.standing(main).Pace.SecondsPerCost, p.SecondsPerCost)
+	}
 	return sameMachine && p.Budget == s.state.Budget && len(p.Engines) == len(s.engines) && p.Engines[main.name].Time > 0
 }
+
+func isNear(a, b float64) bool { return max(a, b) < 1.4*min(a, b) || a == b }
 
 // probe measures the machine under full load, by a short real training whose model is the study's first.
 func (s *study) probe(ctx context.Context, e *engine) error {
@@ -59,7 +66,7 @@ func (s *study) probe(ctx context.Context, e *engine) error {
 	defer cancel()
 	task := worker.Task{Settings: s.incumbent(e), AllData: len(s.data.Folds) == 0, KeepAbove: s.scoreToBeat()}
 	if isNeural(task.Settings) {
-		task.Steps, task.Limit = probeSteps, clamp(s.state.Budget/250, 400*time.Millisecond, 5*time.Second)
+		task.Steps, task.Limit = probeSteps, clamp(s.state.Budget/80, 400*time.Millisecond, 4*time.Second)
 	}
 	keep := func(result worker.Result) error { return s.offer(best{Engine: e.name, Score: result.Score}, result) }
 	for attempt := 0; s.paceOf(task.Settings) == (pace{}); attempt++ {

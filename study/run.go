@@ -99,7 +99,7 @@ func (s *study) noteSuccess(task worker.Task, result worker.Result, took time.Du
 	defer s.mu.Unlock()
 	s.failures = 0
 	if slept := seconds(result.Seconds) > took+tick; task.Members == nil && !slept {
-		s.state.Engines[engineOf(task.Settings)].Pace.learn(result, cost, task.Slots)
+		s.state.Engines[engineOf(task.Settings)].Pace.learn(result, cost, task)
 	}
 }
 

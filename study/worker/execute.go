@@ -25,6 +25,7 @@ const (
 	gpuSlots       = 8      // streams; more add little
 	streamsPerCore = 2      // each needs a core to launch its kernels and decode its trees
 	gpuMemoryShare = 0.7    // the rest is room for the tasks' arenas to grow
+	warmUpSteps    = 3      // pay for starting up, and say nothing of the speed
 	sampleWords    = 20_000 // of predictions, sent with a model
 )
 
@@ -141,10 +142,10 @@ func (t *trainers) learn(ctx context.Context, device tensor.Device, task Task, w
 		}
 	}
 	started := time.Now()
-	var first, last time.Time
+	var warm, last time.Time
 	job.Observe = func(p trainer.Progress) error {
-		if last = time.Now(); first.IsZero() {
-			first = last
+		if last = time.Now(); warm.IsZero() && p.Step >= warmUpSteps {
+			warm = last
 		}
 		watcher.Progress(Progress{Done: p.Done, Check: p.Check, Score: p.Score})
 		return nil
@@ -157,10 +158,10 @@ func (t *trainers) learn(ctx context.Context, device tensor.Device, task Task, w
 	if err != nil {
 		return nil, err
 	}
-	result.Steps, result.Words, result.Resumed = model.Info.Steps, model.Info.Words, job.Resume != nil
+	result.Steps, result.Words = model.Info.Steps, model.Info.Words
 	result.TrainRate = float64(result.Words) / time.Since(started).Seconds()
-	if result.Steps > 2 && last.After(first) { // the first step also pays for starting up
-		result.TrainRate = float64(result.Words) * (1 - 1/float64(result.Steps)) / last.Sub(first).Seconds()
+	if !warm.IsZero() && last.After(warm) && result.Steps > warmUpSteps {
+		result.TrainRate = float64(result.Words) * (1 - warmUpSteps/float64(result.Steps)) / last.Sub(warm).Seconds()
 	}
 	return model, nil
 }

@@ -71,7 +71,6 @@ type Result struct {
 
 	Steps, Words int
 	Members      int
-	Resumed      bool
 	Seconds      float64
 	TrainRate    float64 // words a second, without start-up and scoring
 	ParseRate    float64
