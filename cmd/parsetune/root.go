@@ -8,6 +8,8 @@ func newRootCommand() (root *cobra.Command, started *bool) {
 	root = &cobra.Command{
 		Use:           "parsetune",
 		Short:         "Turn a treebank into a tuned dependency parser",
+		Version:       version(),
+		Example:       "  parsetune tune --demo\n  parsetune tune my-treebank.conllu --out my-study\n  parsetune parse my-study --text story.txt",
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
