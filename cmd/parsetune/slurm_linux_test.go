@@ -49,8 +49,8 @@ func (s *tinyStudy) mustHaveFinishedEveryTrial() {
 	s.Helper()
 	results, err := summary.Read(s.dir)
 	s.must(err)
-	if lost := s.trials("FAIL " + unfinished); results.Status.State != summary.Done || len(lost) > 0 || len(results.Trials) < 8 || len(results.Trials) != len(s.trials(finished)) {
-		s.Errorf("the study is %s with %d trials, of:\n%s\n%s", results.Status.State, len(results.Trials), strings.Join(s.trials(finished+unfinished), "\n"), s.said())
+	if lost := s.trials("FAIL " + unfinished); results.State != summary.Done || len(lost) > 0 || len(results.Trials) < 8 || len(results.Trials) != len(s.trials(finished)) {
+		s.Errorf("the study is %s with %d trials, of:\n%s\n%s", results.State, len(results.Trials), strings.Join(s.trials(finished+unfinished), "\n"), s.said())
 	}
 	s.mustHaveModel()
 }
