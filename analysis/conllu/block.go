@@ -10,9 +10,8 @@ const columns = 10
 
 // block turns the lines between two blank lines into a sentence, and notes what is wrong with them.
 type block struct {
-	sentence    Sentence
-	problems    []problem
-	ignoreTrees bool
+	sentence Sentence
+	problems []problem
 
 	line       int
 	lastID     int
@@ -26,9 +25,8 @@ type block struct {
 
 func (b *block) reset(firstLine, lineCount int) {
 	*b = block{
-		sentence:    Sentence{Line: firstLine, Words: make([]Word, 0, lineCount)},
-		ignoreTrees: b.ignoreTrees,
-		problems:    b.problems[:0], wordLines: b.wordLines[:0], visited: b.visited,
+		sentence: Sentence{Line: firstLine, Words: make([]Word, 0, lineCount)},
+		problems: b.problems[:0], wordLines: b.wordLines[:0], visited: b.visited,
 	}
 }
 
@@ -113,7 +111,7 @@ func (b *block) head(text string) int {
 	if head, ok := number(text); ok {
 		return head
 	}
-	if text != Blank && !b.ignoreTrees {
+	if text != Blank {
 		b.complain(b.line, "use a word's ID, 0 for the root, or _ for a word not yet attached", "HEAD is %s, which is not a number", Quote(text))
 	}
 	return NoHead
@@ -168,10 +166,8 @@ func (b *block) checkHeads() {
 		if words[i].Head <= len(words) {
 			continue
 		}
-		if !b.ignoreTrees {
-			b.complain(b.wordLines[i], fmt.Sprintf("use a word ID from 1 to %d, or 0 for the root", len(words)),
-				"HEAD is %d, out of range: the sentence has %d words", words[i].Head, len(words))
-		}
+		b.complain(b.wordLines[i], fmt.Sprintf("use a word ID from 1 to %d, or 0 for the root", len(words)),
+			"HEAD is %d, out of range: the sentence has %d words", words[i].Head, len(words))
 		words[i].Head = NoHead
 	}
 }
@@ -189,9 +185,7 @@ func (b *block) checkCycles() {
 		if at <= 0 || b.visited[at] != start {
 			continue
 		}
-		if !b.ignoreTrees {
-			b.complainOfCycle(at)
-		}
+		b.complainOfCycle(at)
 		words[at-1].Head = NoHead
 	}
 }

@@ -153,7 +153,7 @@ func TestFaults(t *testing.T) {
 	}
 }
 
-func TestSkippingAndIgnoring(t *testing.T) {
+func TestSkipping(t *testing.T) {
 	text := block("1/0") + block("1/2", "2/1") + block("1/x", "2/7")
 	file, err := conllu.Read(strings.NewReader(text), "f", conllu.Options{SkipInvalid: true})
 	if err != nil || len(file.Sentences) != 1 || file.Skipped != 2 || !strings.Contains(file.SkipNote, "2 of 3") {
@@ -161,10 +161,6 @@ func TestSkippingAndIgnoring(t *testing.T) {
 	}
 	if _, err := conllu.Read(strings.NewReader(block("1/1")), "f", conllu.Options{SkipInvalid: true}); !fault.Is(err) {
 		t.Errorf("with nothing left: %v", err)
-	}
-	file, err = conllu.Read(strings.NewReader(text), "f", conllu.Options{IgnoreTrees: true})
-	if err != nil || len(file.Sentences) != 3 || file.Sentences[1].HasTree() || file.Sentences[2].Words[1].Head != conllu.NoHead {
-		t.Errorf("ignoring: %+v, %v", file, err)
 	}
 }
 
@@ -196,10 +192,10 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			f.Fatal(err)
 		}
-		f.Add(data[:min(len(data), 1000)], len(data)%2 == 0, len(data)%3 == 0)
+		f.Add(data[:min(len(data), 1000)], len(data)%2 == 0)
 	}
-	f.Fuzz(func(t *testing.T, data []byte, skip, ignore bool) {
-		file, err := conllu.Read(bytes.NewReader(data), "f", conllu.Options{SkipInvalid: skip, IgnoreTrees: ignore})
+	f.Fuzz(func(t *testing.T, data []byte, skip bool) {
+		file, err := conllu.Read(bytes.NewReader(data), "f", conllu.Options{SkipInvalid: skip})
 		if err != nil {
 			if !fault.Is(err) || strings.ContainsAny(err.Error(), "\x1b\r") {
 				t.Fatalf("%q", err)

@@ -12,7 +12,6 @@ import (
 type Options struct {
 	Encoding    string // empty for UTF-8; a byte-order mark overrides it
 	SkipInvalid bool   // leave out faulty sentences, and count them
-	IgnoreTrees bool   // a HEAD that is no number, out of range or in a cycle becomes NoHead, and is no fault
 }
 
 // Reader reads sentences one by one. It never waits for input beyond the blank line that ends a sentence.
@@ -38,7 +37,7 @@ func NewReader(r io.Reader, name string, o Options) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Reader{lines: lines, skipInvalid: o.SkipInvalid, block: block{ignoreTrees: o.IgnoreTrees}, listed: map[string]bool{}}, nil
+	return &Reader{lines: lines, skipInvalid: o.SkipInvalid, listed: map[string]bool{}}, nil
 }
 
 // Next gives the next sentence, or io.EOF after the last. Input with no sentences, or with its text removed, ends in a fault instead.

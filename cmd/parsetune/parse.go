@@ -94,7 +94,6 @@ func (p *parseCommand) source(model *trainer.Model, input *os.File, name string)
 		reader, err := model.Segment(input, name, tokenize.Options{Encoding: p.reading.Encoding, SentenceALine: p.lines})
 		return reader.Next, err
 	}
-	p.reading.IgnoreTrees = p.options.Overwrite
 	reader, err := conllu.NewReader(input, name, p.reading)
 	return func() (conllu.Sentence, error) {
 		s, err := reader.Next()
