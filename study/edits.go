@@ -98,6 +98,11 @@ func (s *study) rangesToCome() (ranges []options.Range) {
 // writeWinner writes a phase's option file, from which train repeats the winner.
 func (s *study) writeWinner(row *summary.Phase, winner options.Values, steps int, seed uint64) error {
 	row.Options = row.Engine + "-" + row.Name + roundSuffix(row.Round) + ".yaml"
+	if !isNeural(winner) {
+		if err := s.writeMaltFiles(row.Options, winner); err != nil {
+			return err
+		}
+	}
 	file := options.File{Chosen: winner, Steps: steps, Seed: &seed}
 	return s.folder.write(row.Options, file.Format(
 		fmt.Sprintf("The settings that the %s engine had after its %s phase. To train a model with them:", row.Engine, row.Name),

@@ -16,7 +16,7 @@ type engine struct {
 }
 
 // engines lists them in the order in which a study runs them. The last gets most of the budget.
-var engines = []*engine{neuralEngine}
+var engines = []*engine{transitionEngine, neuralEngine}
 
 // phase is one row of the table of gains. The runner owns time, storage and resumption: a phase that is resumed
 // is simply run again, and finds the results that it had.

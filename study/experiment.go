@@ -2,6 +2,7 @@ package study
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -14,12 +15,6 @@ import (
 	"github.com/parsetune/parsetune/trainer/settings"
 )
 
-// experiment is settings that a phase wants scored.
-type experiment struct {
-	label  string // says what it tries; no other experiment of the phase may have the same
-	values options.Values
-}
-
 // noScore is the score of an experiment that failed or found no time. It loses every comparison.
 var noScore = math.Inf(-1)
 
@@ -29,13 +24,13 @@ type experiments struct {
 	space  search.Space
 
 	mu          sync.Mutex
-	scores      map[string]float64 // by label
+	scores      map[string]float64 // by runKey
 	interrupted []search.Trial     // waiting for their experiments to be asked for again
 }
 
 // try scores experiments side by side, each as a stored trial. One that was tried before a resumption is not
 // run again, so a phase that branches on scores retraces its path at once.
-func (l *lab) try(ctx context.Context, all ...experiment) ([]float64, error) {
+func (l *lab) try(ctx context.Context, all ...attempt) ([]float64, error) {
 	if err := l.openExperiments(); err != nil {
 		return nil, err
 	}
@@ -51,10 +46,10 @@ func (l *lab) try(ctx context.Context, all ...experiment) ([]float64, error) {
 	return scores, group.Wait()
 }
 
-func (l *lab) tryOnce(ctx context.Context, e experiment) (float64, error) {
-	x := l.experiments
+func (l *lab) tryOnce(ctx context.Context, e attempt) (float64, error) {
+	x, key := l.experiments, l.runKey(e)
 	x.mu.Lock()
-	score, known := x.scores[e.label]
+	score, known := x.scores[key]
 	if !known {
 		score = noScore
 	}
@@ -63,25 +58,44 @@ func (l *lab) tryOnce(ctx context.Context, e experiment) (float64, error) {
 		x.mu.Unlock()
 		return score, l.halted()
 	}
-	values := l.pinned(e.values)
-	trial, err := x.start(pointOf(values, x.space))
-	x.scores[e.label] = noScore
+	trial, err := x.start(pointOf(e.values, x.space))
+	x.scores[key] = noScore
 	x.mu.Unlock()
 	if err != nil {
 		return noScore, err
 	}
 
-	end, err := l.runTrial(ctx, x.trials, trial, attempt{values: values, label: e.label})
+	if err := l.trainFolds(ctx, trial, e); err != nil {
+		return noScore, err
+	}
+	end, err := l.runTrial(ctx, x.trials, trial, e)
 	if err != nil || end.State != search.Complete {
 		return noScore, err
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	x.scores[e.label] = end.Value
+	x.scores[key] = end.Value
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.current.Trials++
 	return end.Value, nil
+}
+
+// trainFolds does an experiment's folds side by side, for runTrial to find: no experiment is pruned, and most wait on the one before.
+func (l *lab) trainFolds(ctx context.Context, trial search.Trial, e attempt) error {
+	if l.allowance.Folds == 1 {
+		return nil
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for fold := range l.allowance.Folds {
+		r := run{name: fmt.Sprintf("trial %d", trial.Number), task: l.trialTask(e)}
+		r.task.Fold = fold
+		group.Go(func() error {
+			_, err := l.train(ctx, r)
+			return err
+		})
+	}
+	return group.Wait()
 }
 
 func (x *experiments) start(point search.Point) (search.Trial, error) {
@@ -111,14 +125,14 @@ func (l *lab) openExperiments() (err error) {
 	for _, t := range all {
 		switch t.State {
 		case search.Complete:
-			x.scores[t.Attrs[attrExperiment]] = t.Value
+			x.scores[t.Attrs[attrRun]] = t.Value
 		case search.Waiting:
 			if t, err = x.trials.Ask(); err != nil {
 				return err
 			}
 			x.interrupted = append(x.interrupted, t)
 		default:
-			x.scores[t.Attrs[attrExperiment]] = noScore
+			x.scores[t.Attrs[attrRun]] = noScore
 		}
 	}
 	l.showTrials(all)

@@ -85,7 +85,7 @@ func (f *folder) write(name string, data []byte) error {
 	return explainWrite(path, err)
 }
 
-var halfWritten = regexp.MustCompile(`^\.(status\.json|summary\.json|parser\.model|report\.html|[a-z0-9-]+\.yaml)\d+$`)
+var halfWritten = regexp.MustCompile(`^\.(status\.json|summary\.json|parser\.model|report\.html|[a-z0-9.-]+\.(yaml|xml))\d+$`)
 
 // sweep removes the temporary files of writes that a kill cut short.
 func (f *folder) sweep() {

@@ -139,7 +139,7 @@ func TestAPhaseThatChoosesItsOwnTrialsRetracesThem(t *testing.T) {
 	deepen := func(ctx context.Context, l *lab) (options.Values, error) {
 		winner, top := l.incumbent, noScore
 		for _, layers := range []string{"1", "2", "3", "4"} {
-			next := experiment{"layers " + layers, l.incumbent.With(options.Values{{Key: "layers", Value: layers}})}
+			next := attempt{label: "layers " + layers, values: l.incumbent.With(options.Values{{Key: "layers", Value: layers}})}
 			scores, err := l.try(ctx, next)
 			if err != nil || scores[0] <= top {
 				return winner, err

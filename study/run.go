@@ -39,7 +39,11 @@ func (o outcome) outOfTime() bool { return o.Failure == errOutOfTime.Error() }
 // key names everything that a task's result depends on.
 func (r run) key() string {
 	t := r.task
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %d %t %d %d %d %t", t.Settings, t.Fold, t.AllData, t.Seed, t.Steps, t.Checks, t.Report))
+	text := fmt.Appendf(nil, "%q %d %t %d %d %d %t", t.Settings, t.Fold, t.AllData, t.Seed, t.Steps, t.Checks, t.Report)
+	if t.WarmFrom != nil {
+		text = fmt.Append(text, *t.WarmFrom)
+	}
+	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:12])
 }
 

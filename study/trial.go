@@ -10,6 +10,7 @@ import (
 	"github.com/parsetune/parsetune/study/options"
 	"github.com/parsetune/parsetune/study/summary"
 	"github.com/parsetune/parsetune/study/worker"
+	"github.com/parsetune/parsetune/trainer/settings"
 )
 
 var errHopeless = errors.New("too far behind the best trials")
@@ -22,12 +23,14 @@ const (
 	attrSeed       = "seed"
 	attrSeconds    = "seconds"
 	attrExperiment = "experiment"
+	attrRun        = "run" // tells experiments apart; their settings that are text are attributes too
 )
 
 // attempt is what a trial tries.
 type attempt struct {
 	values   options.Values
 	label    string // for an experiment that its parameters do not describe
+	warmFrom *settings.Transition
 	prunable bool
 }
 
@@ -47,7 +50,7 @@ func (l *lab) runTrial(ctx context.Context, trials *search.Search, trial search.
 		}
 	}
 
-	task := l.trialTask(a.values)
+	task := l.trialTask(a)
 	end := search.Outcome{State: search.Complete}
 	var sum, spent float64
 	for task.Fold = 0; task.Fold < l.allowance.Folds && end.State == search.Complete; task.Fold++ {
@@ -83,16 +86,25 @@ func (l *lab) runTrial(ctx context.Context, trials *search.Search, trial search.
 		attrSteps: strconv.Itoa(task.Steps), attrSeed: strconv.FormatUint(task.Seed, 10),
 	}
 	if a.label != "" {
-		end.Attrs[attrExperiment] = a.label
+		end.Attrs[attrExperiment], end.Attrs[attrRun] = a.label, l.runKey(a)
+		for _, value := range a.values {
+			if key, _ := settings.Lookup(value.Key); key.Kind == settings.Text {
+				end.Attrs[value.Key] = value.Value
+			}
+		}
 	}
 	return end, trials.Tell(trial, end)
 }
 
 // trialTask gives all a phase's trials one seed, so that they differ in their settings alone.
-func (l *lab) trialTask(values options.Values) worker.Task {
+func (l *lab) trialTask(a attempt) worker.Task {
 	words := l.allowance.TrialWords
-	return worker.Task{Settings: values, Seed: l.seedFor("trial %s", l.id), Steps: l.stepsFor(values, words), Checks: l.checksFor(words, 4)}
+	return worker.Task{
+		Settings: a.values, WarmFrom: a.warmFrom, Seed: l.seedFor("trial %s", l.id), Steps: l.stepsFor(a.values, words), Checks: l.checksFor(words, 4),
+	}
 }
+
+func (l *lab) runKey(a attempt) string { return run{task: l.trialTask(a)}.key() }
 
 // checksFor keeps the scoring of a learning curve to a few percent of the training.
 func (s *study) checksFor(words, most int) int {

@@ -14,9 +14,9 @@ import (
 
 // settingsFlags are the flags that choose settings, on tune, train and bench.
 type settingsFlags struct {
-	file, preset string
-	sets         []string
-	cmd          *cobra.Command
+	file, preset, features string
+	sets                   []string
+	cmd                    *cobra.Command
 }
 
 // keyFlags are the settings that have a flag of their own.
@@ -30,7 +30,8 @@ var presetNames = []string{"paper", "malt"}
 func (f *settingsFlags) register(cmd *cobra.Command) {
 	f.cmd = cmd
 	flags := cmd.Flags()
-	flags.StringVar(&f.file, "options", "", "read settings from this option `file`")
+	flags.StringVar(&f.file, "options", "", "read settings from this option `file`, ours or MaltParser's")
+	flags.StringVar(&f.features, "features", "", "use the transition engine with the features in this MaltParser XML `file`")
 	flags.StringVar(&f.preset, "preset", "", "start from the Stanford paper's settings or MaltParser's: `paper|malt`")
 	flags.StringArrayVar(&f.sets, "set", nil, "one setting, as `key=value` (repeatable)")
 	for _, flag := range keyFlags {
@@ -48,9 +49,16 @@ func (f *settingsFlags) read() (file options.File, err error) {
 		}
 	}
 	if f.file != "" {
-		if file, err = options.Read(f.file); err != nil {
+		if file, err = readOptionFile(f.file); err != nil {
 			return file, err
 		}
+	}
+	if f.features != "" {
+		features, err := readFeatureFile(f.features)
+		if err != nil {
+			return file, err
+		}
+		file.Fixed = file.Fixed.With(features)
 	}
 	file.Fixed, err = options.Layer(file.Fixed, f.assignments())
 	return file, err

@@ -19,14 +19,16 @@ import (
 	"github.com/parsetune/parsetune/trainer/tensor"
 	"github.com/parsetune/parsetune/trainer/tensor/cuda"
 	"github.com/parsetune/parsetune/trainer/tensor/devices"
+	"github.com/parsetune/parsetune/trainer/transition"
 )
 
 const (
-	gpuSlots       = 8      // streams; more add little
-	streamsPerCore = 2      // each needs a core to launch its kernels and decode its trees
-	gpuMemoryShare = 0.7    // the rest is room for the tasks' arenas to grow
-	warmUpSteps    = 3      // pay for starting up, and say nothing of the speed
-	sampleWords    = 20_000 // of predictions, sent with a model
+	gpuSlots       = 8         // streams; more add little
+	streamsPerCore = 2         // each needs a core to launch its kernels and decode its trees
+	gpuMemoryShare = 0.7       // the rest is room for the tasks' arenas to grow
+	warmUpSteps    = 3         // pay for starting up, and say nothing of the speed
+	sampleWords    = 20_000    // of predictions, sent with a model
+	cacheBytes     = 384 << 20 // of work that the transition engine's trials share
 )
 
 // trainers does tasks on this machine.
@@ -34,6 +36,7 @@ type trainers struct {
 	data    *Data
 	train   [][]conllu.Sentence // each fold's, the same slice for every task
 	request devices.Request     // of one slot
+	cache   *transition.Cache
 }
 
 // Prepare readies this machine for Serve. The request's threads are shared among parallel tasks; 0 fits the device.
@@ -62,7 +65,7 @@ func Prepare(data *Data, request devices.Request, parallel int) (Machine, Execut
 	if request.Kind = device.Name(); request.Kind == devices.CPU {
 		machine.Widest, request.Threads = machine.Slots, max(1, threads/machine.Slots)
 	}
-	t := &trainers{data: data, request: request}
+	t := &trainers{data: data, request: request, cache: transition.NewCache(cacheBytes)}
 	for _, fold := range data.Folds {
 		t.train = append(t.train, data.Pick(fold.Train))
 	}
@@ -124,6 +127,7 @@ func (t *trainers) learn(ctx context.Context, device tensor.Device, task Task, w
 	job := trainer.Job{
 		Settings: settings.Default(), Train: t.data.Sentences[:t.data.Train], Related: t.data.Related, Vectors: t.data.Vectors,
 		Seed: task.Seed, Steps: task.Steps, Limit: task.Limit, Checks: task.Checks, Scoring: t.data.Scoring,
+		Cache: t.cache, WarmFrom: task.WarmFrom,
 		Tokenizer: task.Deliverable, Resume: task.Resume, CheckpointEvery: task.CheckpointEvery,
 	}
 	if err := job.Settings.Apply(task.Settings); err != nil {

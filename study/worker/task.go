@@ -52,7 +52,8 @@ type Task struct {
 	Seed     uint64
 	Steps    int
 	Limit    time.Duration
-	Checks   int // points on the learning curve
+	Checks   int                  // points on the learning curve
+	WarmFrom *settings.Transition // similar settings whose solution to start from
 
 	Deliverable     bool          // also train the tokeniser
 	CheckpointEvery time.Duration // 0 for never

@@ -26,6 +26,7 @@ type Transition struct {
 
 	Features        string
 	Cost, Tolerance float64
+	Extensions      bool
 }
 
 // The phases that search the transition engine's keys.
@@ -51,10 +52,10 @@ var transitionKeys = []Key{
 	toggle("single_root", func(s *Settings) *bool { return &s.Transition.SingleRoot }, true,
 		"Whether every parse has one root, if every training tree has."),
 	choice("algorithm", func(s *Settings) *string { return &s.Transition.Algorithm },
-		"The transition system.", system.Algorithms()...).tried(PhaseAlgorithm),
+		"The transition system.", system.Algorithms()...),
 	choice("marking_strategy", func(s *Settings) *string { return &s.Transition.Marking },
 		"Pseudo-projective parsing: what is recorded when a crossing arc is lifted; none lifts nothing.",
-		lift.Markings()...).tried(PhaseAlgorithm),
+		lift.Markings()...),
 	toggle("allow_root", func(s *Settings) *bool { return &s.Transition.AllowRoot }, true,
 		"Whether arcs from the root are predicted, or the roots are the words left over.").
 		when(inFamily(system.Nivre, system.Covington)),
@@ -67,9 +68,11 @@ var transitionKeys = []Key{
 	text("features", func(s *Settings) *string { return &s.Transition.Features }, feature.NameDefault, checkFeatures,
 		"The feature model: default (MaltParser's), rich, or features in MaltParser's language with semicolons between them."),
 	number("cost", func(s *Settings) *float64 { return &s.Transition.Cost }, 0.1, Range{0.0001, 100},
-		"The SVM's C: higher fits the training data more closely.").searched(PhaseFeatures, 0.005, 0.8).logarithmic(),
+		"The SVM's C: higher fits the training data more closely."),
 	number("tolerance", func(s *Settings) *float64 { return &s.Transition.Tolerance }, 0.1, Range{0.001, 1},
 		"How far from the optimum the SVM's solver may stop: LIBLINEAR's epsilon."),
+	toggle("extensions", func(s *Settings) *bool { return &s.Transition.Extensions }, true,
+		"Whether a study goes beyond MaltOptimizer's experiments: the rich features, a finer C, a second look at the algorithm."),
 }
 
 func text(name string, field func(*Settings) *string, byDefault string, check func(string) error, help string) Key {
@@ -92,10 +95,13 @@ func checkFeatures(model string) error {
 	return err
 }
 
-// startTransition is for a model that is trained without a search. More features want a lower C.
+// RichCost is the C that suits the rich feature model: more features want a lower one.
+const RichCost = 0.02
+
+// startTransition is for a model that is trained without a search.
 func startTransition(p analysis.Profile) Transition {
 	t := Default().Transition
-	t.Features, t.Cost = feature.NameRich, 0.02
+	t.Features, t.Cost = feature.NameRich, RichCost
 	if p.NonProjectiveArcPercent() < rareCrossings {
 		t.EnforceTree = true
 	} else {
@@ -108,6 +114,6 @@ func startTransition(p analysis.Profile) Transition {
 func MaltPreset() Settings {
 	s := Default()
 	s.Engine = EngineTransition
-	s.Transition.RootLabel, s.Transition.SingleRoot = "ROOT", false
+	s.Transition.RootLabel, s.Transition.SingleRoot, s.Transition.Extensions = "ROOT", false, false
 	return s
 }

@@ -21,7 +21,9 @@ import (
 	"github.com/parsetune/parsetune/trainer/transition/system"
 )
 
-func sampleJob() Job { return Job{Settings: settings.Default().Transition, Sentences: sample.Train()[:200]} }
+func sampleJob() Job {
+	return Job{Settings: settings.Default().Transition, Sentences: sample.Train()[:200]}
+}
 
 func train(t testing.TB, job Job) *Model {
 	t.Helper()

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/parsetune/parsetune/analysis/fault"
 	"github.com/parsetune/parsetune/trainer/transition/linear"
 	"github.com/parsetune/parsetune/trainer/transition/system"
 )
@@ -66,7 +67,8 @@ func Compile(model Model, algorithm string) (*Program, error) {
 	c := newCompiler(structures[system.FamilyOf(algorithm)])
 	for _, source := range model {
 		if err := c.feature(parseTerm(source)); err != nil {
-			return nil, refuse(source, fmt.Errorf("under %s, %w", algorithm, err))
+			return nil, &fault.Error{Cause: fmt.Sprintf("feature %q under %s: %v", source, algorithm, err),
+				Remedy: "name the algorithm that the features were written for, with --set algorithm=NAME"}
 		}
 	}
 	return &c.Program, nil

@@ -47,7 +47,7 @@ func refuse(source string, cause error) error {
 }
 
 // String is what Parse reads.
-func (m Model) String() string { return strings.Join(m, "; ") }
+func (m Model) String() string { return strings.Join(m, ";\n") }
 
 // Has reports whether the model holds feature, in any order of its merged parts.
 func (m Model) Has(feature string) bool {

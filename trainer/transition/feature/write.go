@@ -59,6 +59,12 @@ func (c Column) Gram(addresses ...string) string {
 // Relation is the feature that reads the label given to the word at an address.
 func Relation(address string) string { return "OutputColumn(DEPREL, " + address + ")" }
 
+// AddressOfRelation undoes Relation.
+func AddressOfRelation(feature string) (address string, ok bool) {
+	address, ok = strings.CutPrefix(feature, "OutputColumn(DEPREL, ")
+	return strings.TrimSuffix(address, ")"), ok
+}
+
 // Merge is the conjunction of two or three features.
 func Merge(parts ...string) string {
 	if len(parts) == 3 {
