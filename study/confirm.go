@@ -132,7 +132,9 @@ func (l *lab) adopt(m measure, r rating) {
 	}
 	l.next.Settings, l.next.Measured, l.next.Score = m.Settings, &m, search
 	l.row.LAS, l.row.TestLAS = percent(slices.Concat(r.held(r.folds())...)), percent(test)
-	l.row.Seeds, l.row.Words = len(r.seeds), m.Words
+	if l.row.Seeds = len(r.seeds); m.Words > 0 {
+		l.row.Words = r.seeds[0][0].Words
+	}
 }
 
 func showGain(row *summary.Phase, gain score.Gain) {

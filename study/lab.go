@@ -115,7 +115,11 @@ func (l *lab) close() error {
 	l.row.Seconds = (l.clock.now() - l.state.Open.Start).Seconds()
 	l.row.Changes = changes(l.standing(l.engine).Settings, l.next.Settings)
 	if l.row.Options == "" {
-		if err := l.writeWinner(&l.row, l.next.Settings, l.stepsFor(l.next.Settings, l.row.Words), l.confirmSeed(0, 0)); err != nil {
+		steps := 0
+		if m := l.next.Measured; m != nil && l.row.LAS != nil {
+			steps = l.stepsFor(m.Settings, m.Words)
+		}
+		if err := l.writeWinner(&l.row, l.next.Settings, steps, l.confirmSeed(0, 0)); err != nil {
 			return err
 		}
 	}
@@ -145,6 +149,11 @@ func (l *lab) isFixed(key string) bool { return l.fixed.Has(key) }
 func (s *study) stepsFor(values options.Values, words int) int {
 	if words == 0 || !isNeural(values) {
 		return 0
+	}
+	if settingsOf(values).Neural.Transfer == settings.TransferOwn {
+		// Without the related treebanks a model converges sooner, and on equal words it would win every short trial.
+		sooner := float64(settings.EnoughWords(s.profile.Words)) / float64(s.enough)
+		words = max(int(sooner*float64(words)), min(words, usualSteps*s.stepWords(values)/2))
 	}
 	return max(1, words/s.stepWords(values))
 }
