@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -103,7 +104,7 @@ func (l *lab) planMembers() error {
 			members[1].Settings = l.pinned(l.next.Origin)
 		}
 	}
-	if err := l.keepEarlierModel(); err != nil {
+	if err := cmp.Or(os.RemoveAll(l.folder.path(scratchDir)), l.keepEarlierModel()); err != nil {
 		return err
 	}
 	return l.change(func(st *state) { st.Open.Members = members })
@@ -133,8 +134,9 @@ func (l *lab) trainMember(ctx context.Context, i, wavesLeft int) (outcome, error
 	task, checkpoint := l.memberTask(i), l.scratch("checkpoint", i)
 	members := len(l.state.Open.Members)
 	name := fmt.Sprintf("model %d of %d", i+1, members)
+	_, missing := os.Stat(l.folder.path(l.scratch("model", i))) // a user who needs room may have removed it
 	o, err := l.train(ctx, run{
-		name: name, task: task,
+		name: name, again: missing != nil, task: task,
 		watcher: worker.Watcher{
 			Start: func(task *worker.Task) {
 				if isNeural(task.Settings) {

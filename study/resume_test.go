@@ -175,3 +175,24 @@ func TestSleepIsNotCharged(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestFinalModelsThatWereRemovedAreTrainedAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cfg := simulate(100_000).config(t, 10*time.Minute)
+		ctx, cancel := context.WithCancel(t.Context())
+		cfg.Trials, cfg.Started, cfg.Watch = 2, time.Now(), func(s summary.Status) {
+			if s.Current != nil && slices.ContainsFunc(s.Current.Running, func(a summary.Activity) bool { return strings.HasPrefix(a.Name, "model 4") }) {
+				cancel()
+			}
+		}
+		if _, err := Run(ctx, cfg); !errors.Is(err, context.Canceled) {
+			t.Fatal(err)
+		}
+		if err := os.RemoveAll(filepath.Join(cfg.Dir, scratchDir)); err != nil {
+			t.Fatal(err)
+		}
+		if status := mustRun(t, cfg); status.Delivered.Members < maxMembers {
+			t.Errorf("got %+v", status.Delivered)
+		}
+	})
+}

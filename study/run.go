@@ -22,6 +22,7 @@ type run struct {
 	name    string // for the progress display
 	task    worker.Task
 	watcher worker.Watcher
+	again   bool // whatever result is stored
 	// keep, unless nil, takes the model before the result is stored.
 	keep func(worker.Result) error
 }
@@ -50,7 +51,7 @@ func (r run) key() string {
 // train does a run, or finds its result from before. An error ends the study, unless it is the cause
 // with which the caller cancelled ctx; a run that fails or finds no time only says so in its outcome.
 func (s *study) train(ctx context.Context, r run) (o outcome, err error) {
-	if found, err := s.get(runRecords+r.key(), &o); found || err != nil {
+	if found, err := s.get(runRecords+r.key(), &o); found && !r.again || err != nil {
 		return o, err
 	}
 	if o, err = s.execute(ctx, r); err != nil || !o.ok() {

@@ -152,6 +152,9 @@ func (s *study) open(ctx context.Context) error {
 		return err
 	}
 	s.takeBudget()
+	if open := s.state.Open; open != nil { // a kill may have come before the time was next stored
+		spent = max(spent, open.Start)
+	}
 	if !s.state.Done {
 		spent += time.Since(s.cfg.Started)
 	}
