@@ -25,7 +25,7 @@ func (s *search) extend(rich change) {
 	s.warm = false
 	s.try(-s.noise(), rich, s.enriched("the rich model, and the features selected so far"))
 	s.warm = true
-	s.try(s.noise()/2, s.costs(0.01, 0.015, 0.02, 0.03, 0.05)...)
+	s.try(s.noise(), s.costs(0.01, 0.015, 0.02, 0.03, 0.05)...)
 	for _, group := range feature.Extensions(s.best.Algorithm, s.Columns) {
 		if model := s.model(); model.Has(group.Features[0]) {
 			s.try(s.noise(), s.withModel("drop the group: "+group.Name, model.Without(group.Features.Has)))

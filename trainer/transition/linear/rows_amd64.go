@@ -26,3 +26,8 @@ func sumRowsAVX2(sum, start, matrix []float32, rows []int32)
 
 //go:noescape
 func argMaxAVX2(scores []float32) int
+
+// Prefetch starts loading rows of a matrix, for a SumRows soon after. Training waits mostly on memory.
+//
+//go:noescape
+func Prefetch(matrix []float32, width int, rows []int32)

@@ -133,3 +133,23 @@ found:
 	MOVQ AX, ret+24(FP)
 	VZEROUPPER
 	RET
+
+// The start of a row is enough: the processor follows on from there.
+TEXT ·Prefetch(SB), NOSPLIT, $0-56
+	MOVQ matrix_base+0(FP), base
+	MOVQ width+24(FP), stride
+	MOVQ rows_base+32(FP), list
+	MOVQ rows_len+40(FP), count
+	SHLQ $2, stride
+	JMP  test
+
+next:
+	MOVLQSX    (list)(count*4), row
+	IMULQ      stride, row
+	PREFETCHT0 (base)(row*1)
+	PREFETCHT0 128(base)(row*1)
+
+test:
+	DECQ count
+	JGE  next
+	RET

@@ -7,3 +7,6 @@ func SumRows(sum, start, matrix []float32, rows []int32) { sumRowsPlain(sum, sta
 
 // ArgMax returns the first of the greatest scores in a row.
 func ArgMax(scores []float32) int { return argMaxPlain(scores) }
+
+// Prefetch is advice that only the assembly version can give.
+func Prefetch([]float32, int, []int32) {}

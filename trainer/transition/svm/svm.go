@@ -36,26 +36,34 @@ type Solution struct {
 	Duals   *Duals
 }
 
-const maxRounds = 200
+const (
+	maxRounds = 200
+	// One instance in so many may still violate the tolerance. Waiting for those doubles the time, and gains nothing.
+	stragglers = 200
+)
 
-// Solve trains until no instance violates the tolerance. Each round is one pass over all instances,
-// then several over the few that are still moving.
+// Solve works in rounds: one pass over all instances, then several over the few that are still moving.
 func Solve(ctx context.Context, p *Problem, o Options) (*Solution, error) {
 	s := newSolver(p, o)
 	rng := rand.New(rand.NewPCG(o.Seed, 0x5eed))
 	active := make([]int32, len(p.Class))
+	shuffle := func() { rng.Shuffle(len(active), func(a, b int) { active[a], active[b] = active[b], active[a] }) }
 	goOn := func() bool { return ctx.Err() == nil && (o.Deadline.IsZero() || time.Now().Before(o.Deadline)) }
 	for round := 0; round == 0 || round < maxRounds && goOn(); round++ {
 		active = active[:len(p.Class)]
 		for i := range active {
 			active[i] = int32(i)
 		}
-		var worst float32
-		if active, worst = s.pass(ctx, active, rng); worst < o.Tolerance {
+		if round == 0 && o.Warm == nil { // later, few instances move, and their own order is kinder to the processor's cache
+			shuffle()
+		}
+		var found violations
+		if active, found = s.pass(ctx, active); found.count <= len(p.Class)/stragglers {
 			break
 		}
-		for target := max(worst/4, o.Tolerance/2); worst > target && goOn(); {
-			active, worst = s.pass(ctx, active, rng)
+		for target := max(found.worst/4, o.Tolerance/2); found.worst > target && goOn(); {
+			shuffle()
+			active, found = s.pass(ctx, active)
 		}
 	}
 	return &s.Solution, ctx.Err()
@@ -64,13 +72,12 @@ func Solve(ctx context.Context, p *Problem, o Options) (*Solution, error) {
 type solver struct {
 	*Problem
 	Solution
-	c                float32
-	settled          float32 // an instance with a smaller violation sits out the rest of the round
+	c, tolerance     float32
 	margin, gradient []float32
 }
 
 func newSolver(p *Problem, o Options) *solver {
-	s := &solver{Problem: p, c: o.C, settled: o.Tolerance / 3, margin: linear.Start(p.Classes, 1)}
+	s := &solver{Problem: p, c: o.C, tolerance: o.Tolerance, margin: linear.Start(p.Classes, 1)}
 	s.gradient = make([]float32, len(s.margin))
 	s.Weights = make([]float32, p.Features*len(s.margin))
 	s.Duals = &Duals{class: p.Class, c: o.C, at: make([]int32, len(p.Class)), supports: make([]support, 1)}
@@ -85,19 +92,28 @@ func newSolver(p *Problem, o Options) *solver {
 
 func (s *solver) features(i int32) []int32 { return s.Shared[s.Starts[i]:s.Starts[i+1]] }
 
-// pass visits the active instances in random order. It returns those that have not settled, and the worst violation.
-func (s *solver) pass(ctx context.Context, active []int32, rng *rand.Rand) (unsettled []int32, worst float32) {
-	rng.Shuffle(len(active), func(a, b int) { active[a], active[b] = active[b], active[a] })
+type violations struct {
+	count int // beyond the tolerance
+	worst float32
+}
+
+// pass visits the active instances, and returns those that have not settled.
+func (s *solver) pass(ctx context.Context, active []int32) (unsettled []int32, found violations) {
 	unsettled = active[:0]
 	for n, i := range active {
 		if n%4096 == 0 && ctx.Err() != nil {
 			break
 		}
-		if violation := s.visit(i); violation > s.settled {
-			unsettled, worst = append(unsettled, i), max(worst, violation)
+		linear.Prefetch(s.Weights, len(s.margin), s.features(active[min(n+1, len(active)-1)]))
+		violation := s.visit(i)
+		if violation > s.tolerance/3 {
+			unsettled, found.worst = append(unsettled, i), max(found.worst, violation)
+		}
+		if violation > s.tolerance {
+			found.count++
 		}
 	}
-	return unsettled, worst
+	return unsettled, found
 }
 
 // visit scores every class, brings the one that most violates instance i's margin into its support, and improves it.
