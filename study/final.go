@@ -139,10 +139,11 @@ func (l *lab) trainMember(ctx context.Context, i, wavesLeft int) (outcome, error
 		name: name, again: missing != nil, task: task,
 		watcher: worker.Watcher{
 			Start: func(task *worker.Task) {
-				if isNeural(task.Settings) {
-					left := l.until - l.clock.now() - l.finishingTime(task.Settings, members)
-					task.Limit = max(left/time.Duration(wavesLeft), time.Millisecond)
+				left := l.until - l.clock.now() - l.finishingTime(task.Settings, members)
+				if !isNeural(task.Settings) { // it cannot be hurried, so it may use all the time that there is
+					left = l.deadline - l.clock.now()
 				}
+				task.Limit = max(left/time.Duration(wavesLeft), time.Millisecond)
 				if state, err := os.ReadFile(l.folder.path(checkpoint)); err == nil {
 					task.Resume = state
 					l.cfg.Say(name + " goes on from its checkpoint")

@@ -81,12 +81,13 @@ func (s *study) openLab(e *engine, p phase) (*lab, error) {
 // schedule shares out the time that is really left, so that a phase that ends early or late moves the others.
 func (l *lab) schedule(p phase) {
 	planned := l.state.Plan.Engines[l.engine.name]
-	end := l.end()
+	end, grace := l.end(), time.Duration(0)
 	for _, later := range l.engines[slices.Index(l.engines, l.engine)+1:] {
-		end -= l.state.Plan.Engines[later.name].Time
+		// A later engine can better spare a little time than this one can lose a phase's work.
+		end, grace = end-l.state.Plan.Engines[later.name].Time, planned.Time/2
 	}
 	if p.name == phaseFinal {
-		l.until, l.deadline = end, end+(l.state.Budget-l.end())*2/3
+		l.until, l.deadline = end+grace, end+2*grace+(l.state.Budget-l.end())*2/3
 		return
 	}
 	shares := 0.0
@@ -95,12 +96,12 @@ func (l *lab) schedule(p phase) {
 	}
 	final := planned.FinalTime
 	if !isNeural(l.incumbent) {
-		final = 4 * l.runTime(l.incumbent, 0)
+		final = max(4*l.runTime(l.incumbent, 0), planned.Time/10)
 	} else if shares == p.share { // the last search: the model's size is known, and so is what it needs
 		final = min(final, scaled(l.fullFinalTime(l.incumbent), 1.2))
 	}
 	const sureOfFinal = 0.85
-	l.deadline = end - scaled(final, sureOfFinal)
+	l.deadline = end + grace - scaled(final, sureOfFinal)
 	l.until = l.deadline
 	if start := l.state.Open.Start; p.share > 0 {
 		l.until = start + scaled(end-final-start, p.share/shares)
@@ -141,9 +142,6 @@ func changes(from, to options.Values) (all []summary.Change) {
 	}
 	return all
 }
-
-// isFixed reports whether the user has set a key, which no phase may then vary.
-func (l *lab) isFixed(key string) bool { return l.fixed.Has(key) }
 
 // stepsFor turns an allowance of words into the steps by which a run is stored and repeated.
 func (s *study) stepsFor(values options.Values, words int) int {

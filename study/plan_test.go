@@ -158,3 +158,27 @@ func TestGainsAreClaimedOnlyWhereTheyAreReal(t *testing.T) {
 		t.Fail()
 	}
 }
+
+func TestTheMoreAccurateEngineIsDelivered(t *testing.T) {
+	for _, hasDev := range []bool{true, false} {
+		// The first beats every short neural trial, but not the final training.
+		for lead, want := range map[float64]string{3: settings.EngineNeural, 15: settings.EngineTransition} {
+			synctest.Test(t, func(t *testing.T) {
+				m := simulate(10_000)
+				m.effect = func(s settings.Settings) float64 {
+					if s.Engine == settings.EngineTransition {
+						return lead
+					}
+					return 0
+				}
+				cfg := m.config(t, 10*time.Minute)
+				if cfg.Options, cfg.Trials = (options.File{}), 3; !hasDev {
+					cfg.Data.Dev = nil
+				}
+				if d := mustRun(t, cfg).Delivered; d == nil || d.Engine != want || d.Rival == nil {
+					t.Errorf("with a dev file: %t; want %s, got %+v", hasDev, want, d)
+				}
+			})
+		}
+	}
+}

@@ -16,7 +16,10 @@ import (
 	"github.com/parsetune/parsetune/trainer/settings"
 )
 
-const fewestTrials = 2 // the incumbent and one challenger
+const (
+	fewestTrials = 2 // the incumbent and one challenger
+	dearestTrial = 3 // times the incumbent's time, for which room is left at the end of a search
+)
 
 // sampleSpace lets the sampler search the phase's keys until its time is up or nothing is left to gain.
 func sampleSpace(ctx context.Context, l *lab) (options.Values, error) {
@@ -156,11 +159,11 @@ func (l *lab) searchEnd() time.Duration {
 	if !m.equal(l.next.Measured) {
 		runs *= 2
 	}
-	return l.until - l.batchTime(l.incumbent, m.Words, runs)
+	confirming := l.batchTime(l.incumbent, m.Words, runs)
+	return min(l.until-confirming, l.deadline-dearestTrial*confirming)
 }
 
 func (l *lab) sampleOnce(ctx context.Context, trials *search.Search, trial search.Trial) error {
-	const dearestTrial = 3 // times the incumbent's time, for one that starts as the search ends
 	ctx, cancel := l.clock.until(ctx, max(l.searchEnd(), l.clock.now()+dearestTrial*l.trialTime()+tick))
 	defer cancel()
 	_, err := l.runTrial(ctx, trials, trial, attempt{values: l.settingsAt(trial.Point), prunable: true})

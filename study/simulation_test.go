@@ -97,7 +97,10 @@ func (m *simulation) Run(ctx context.Context, task worker.Task, w worker.Watcher
 		_ = json.Unmarshal(member, &own)
 		truth += (own + 0.7) / float64(len(task.Members))
 	}
-	if task.Members == nil {
+	if s.Engine == settings.EngineTransition {
+		pause(ctx, time.Second)
+		truth = 70 + m.effect(s)
+	} else if task.Members == nil {
 		result.Words = m.train(ctx, task, s, w)
 		result.Steps, result.TrainRate = result.Words/max(1, s.Neural.BatchWords), float64(result.Words)/time.Since(started).Seconds()
 		truth = m.truth(s, result.Words)
