@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -186,11 +187,11 @@ func (l *lab) confirm(ctx context.Context, winner options.Values) error {
 	}
 	last := len(ratings) - 1
 	switch {
+	case unchanged && l.current.Trials == 0:
+		l.row.Note = cmp.Or(l.row.Note, "nothing was tried")
 	case unchanged:
 		showGain(&l.row, score.Gain{})
-		if l.row.Note == "" {
-			l.row.Note = "no trial beat the earlier settings"
-		}
+		l.row.Note = cmp.Or(l.row.Note, "no trial beat the earlier settings")
 	case !ratings[last].ok():
 		l.row.Rejected, l.row.Note = true, "its winner was not confirmed: "+ratings[last].failure
 	case !ratings[0].ok():

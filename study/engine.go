@@ -38,7 +38,7 @@ const (
 // or lab.try. Its proposal is then confirmed on sentences and seeds that it has not seen.
 func searching(name string, share float64, propose func(context.Context, *lab) (options.Values, error)) phase {
 	return phase{name: name, share: share, run: func(ctx context.Context, l *lab) error {
-		if !l.allowance.Search {
+		if !l.allowance.Search || ctx.Err() != nil {
 			l.row.Note = noteUnaffordable
 			return nil
 		}
