@@ -76,7 +76,7 @@ func (c *sleepingCluster) launch() (worker.Process, error) {
 func (c *sleepingCluster) execute(ctx context.Context, task worker.Task, w worker.Watcher) (worker.Result, error) {
 	const length, pieces = 30 * time.Second, 60
 	s, words := settingsOf(task.Settings), settings.EnoughWords(c.profile.Words)/2
-	if isTrial := task.Steps > 0 && !task.Report; isTrial {
+	if isTrial := task.Limit == 0 && !task.Report; isTrial {
 		defer c.record(time.Now())
 		start, total := time.Now(), scaled(length, 0.8+0.4*rand.Float64())
 		for piece := 1; piece <= pieces; piece++ {
