@@ -14,7 +14,8 @@ const (
 	paperPatience   = 5_000
 )
 
-const warmUp = 0.03
+// The learning rate rises over the first share of a training, holds, and falls to zero over the last.
+const warmUp, coolDown = 0.03, 0.4
 
 // schedule says how far a network's training has come, by its steps or by the clock, whichever is further.
 type schedule struct {
@@ -63,5 +64,5 @@ func (s *schedule) rate(steps int, done float64) float64 {
 	if s.paper {
 		return 1
 	}
-	return min(max(done, float64(steps+1)/float64(s.steps))/warmUp, 1-done)
+	return min(max(done, float64(steps+1)/float64(s.steps))/warmUp, 1, (1-done)/coolDown)
 }

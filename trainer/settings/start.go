@@ -34,19 +34,19 @@ func choices(keysAndValues ...string) (all []Assignment) {
 
 func capacityFor(p analysis.Profile) Reason {
 	switch {
-	case p.Words < 8_000:
+	case p.Words < 12_000:
 		return Reason{
-			choices("layers", "2", "hidden", "128", "arc_dim", "192", "dropout", "0.45", "batch_words", "300"),
+			choices("layers", "2", "hidden", "96", "arc_dim", "128", "dropout", "0.5", "batch_words", "300"),
 			fmt.Sprintf("%d words are few: a small network, with much of it hidden during training, is less able to learn them by heart", p.Words),
 		}
 	case p.Words < 100_000:
 		return Reason{
-			choices("layers", "2", "hidden", "192", "arc_dim", "256", "dropout", "0.4", "batch_words", "600"),
+			choices("layers", "2", "hidden", "192", "arc_dim", "256", "dropout", "0.5", "batch_words", "600"),
 			fmt.Sprintf("%d words support a network of middling size", p.Words),
 		}
 	default:
 		return Reason{
-			choices("layers", "3", "hidden", "192", "arc_dim", "256", "dropout", "0.3", "batch_words", "1000"),
+			choices("layers", "3", "hidden", "192", "arc_dim", "256", "dropout", "0.3", "word_dropout", "0.3", "batch_words", "1000"),
 			fmt.Sprintf("%d words support a deeper network, with less of it hidden during training", p.Words),
 		}
 	}
@@ -87,4 +87,4 @@ func decoderFor(p analysis.Profile) Reason {
 }
 
 // EnoughWords is the amount of training, repeats included, past which a treebank of so many words gains little.
-func EnoughWords(treebankWords int) int { return 300_000 + 800*treebankWords }
+func EnoughWords(treebankWords int) int { return 300_000 + 300*treebankWords }
