@@ -89,11 +89,15 @@ func Extensions(algorithm string, columns Columns) []Group {
 	add(true, "outer neighbours", tag.Gram(Step("pred", l0), l0), Form.At(Step("pred", l0)), Form.At(Step("pred", r0)))
 	add(true, "deeper stack", tag.At(at.L(2)), tag.Gram(at.L(2), l1, l0), Form.At(l1), tag.Gram(l1, r0))
 	add(columns.Feats, "wider morphology", EachFeat(l1), EachFeat(r2))
-	add(true, "next word", tag.Gram(r0, r1), Ending(r1, 2), tag.Gram(l0, r0, r2))
+	add(true, "next word", tag.Gram(r0, r1), Ending(r1, 2), tag.Gram(l0, r0, r2), Merge(pl, pr, Form.At(r1)))
 	add(true, "labels with both tags",
 		Merge(pl, pr, Relation(Step("ldep", l0))), Merge(pl, pr, Relation(Step("ldep", r0))),
 		Merge(pl, Relation(Step("ldep", l0)), Relation(Step("rsib", Step("ldep", l0)))),
 		Merge(pr, Relation(Step("ldep", r0)), Relation(Step("rsib", Step("ldep", r0)))))
+	add(columns.Lemma, "lemmas with tags", Merge(Lemma.At(l0), pr), Merge(pl, Lemma.At(r0)), Lemma.At(r1), Lemma.Gram(l0, r0))
+	add(columns.Feats, "morphology with the next word",
+		Merge(pl, pr, Feats.At(r1)), Merge(Feats.At(l0), pl, tag.At(r1)), Merge(pr, Feats.At(r0), tag.At(r1)))
+	add(columns.Feats, "dependents' morphology", EachFeat(Step("rdep", l0)), EachFeat(Step("rdep", r0)))
 	other := columns.OtherTag
 	add(other != "", "other tags", other.At(l0), other.At(r0), other.At(r1), other.Gram(l0, r0), other.Gram(l0, r0, r1), other.Gram(l1, l0, r0))
 	return groups
