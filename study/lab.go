@@ -96,7 +96,7 @@ func (l *lab) schedule(p phase) {
 	}
 	final := planned.FinalTime
 	if !isNeural(l.incumbent) {
-		final = max(4*l.runTime(l.incumbent, 0)-2*grace, planned.Time/10)
+		final = max(4*l.runTime(l.incumbent, 0)-2*grace, seconds(2*l.paceOf(l.incumbent).Longest)-2*grace, planned.Time/10)
 	} else if shares == p.share { // the last search: the model's size is known, and so is what it needs
 		final = min(final, scaled(l.fullFinalTime(l.incumbent), 1.2))
 	}

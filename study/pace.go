@@ -15,6 +15,7 @@ type pace struct {
 	SecondsPerCost float64 // a training word takes this, times its settings' cost
 	Overhead       float64 // the seconds that a run takes whatever its allowance: all of them, for an engine without one
 	ParseRate      float64 // words a second
+	Longest        float64 // the seconds of the longest run, for an engine without an allowance
 }
 
 // learn follows the machine as it speeds up and slows down.
@@ -29,6 +30,9 @@ func (p *pace) learn(result worker.Result, cost float64, task worker.Task) {
 	blend(&p.ParseRate, result.ParseRate)
 	if task.Deliverable { // its cores, checkpoints and tokeniser make it unlike a trial
 		return
+	}
+	if cost == 0 {
+		p.Longest = max(p.Longest, result.Seconds)
 	}
 	training := 0.0
 	if cost > 0 && result.TrainRate > 0 {

@@ -160,7 +160,9 @@ func (l *lab) searchEnd() time.Duration {
 		runs *= 2
 	}
 	confirming := l.batchTime(l.incumbent, m.Words, runs)
-	return min(l.until-confirming, l.deadline-dearestTrial*confirming)
+	// Most of the transition engine's trials start warm, and take a fraction of the time of a confirming run.
+	cold := seconds(1.5*l.paceOf(l.incumbent).Longest) * time.Duration(waves(runs, l.slots(l.incumbent)))
+	return min(l.until-confirming, l.deadline-max(dearestTrial*confirming, cold))
 }
 
 func (l *lab) sampleOnce(ctx context.Context, trials *search.Search, trial search.Trial) error {

@@ -138,6 +138,9 @@ func (t *trainCommand) prepare(cmd *cobra.Command, args []string) (job trainer.J
 	if err == nil && (job.Settings.Tags == settings.TagsGiven || data.Train == nil) {
 		err = requireTags(first, data.Dev, data.Test)
 	}
+	if err == nil && job.Settings.Engine == settings.EngineTransition && (job.Related != nil || job.Vectors != nil) {
+		err = &fault.Error{Cause: "the transition engine uses neither --related nor --vectors", Remedy: "leave them out, or use --engine neural"}
+	}
 	job.Scoring = score.Options{Metric: job.Settings.Metric, Punctuation: job.Settings.Punctuation, FullLabels: first.CoNLLX}
 	return job, data, err
 }

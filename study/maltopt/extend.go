@@ -37,14 +37,14 @@ func (s *search) extend(rich change) {
 
 // secondLook compares the algorithms again, since the features that they were first compared with have changed.
 func (s *search) secondLook() {
-	marking, crossing := lift.None, s.Profile.NonProjectiveTrees > 0
-	if crossing {
+	marking := lift.None
+	if s.Profile.NonProjectiveArcPercent() >= 1 { // marks multiply the classes, and with them time and memory
 		marking = lift.Head
 	}
 	eager, covington := s.algorithm(system.NivreEager, marking), s.algorithm(system.CovNonProj, lift.None)
 	eager.to.EnforceTree, covington.to.AllowShift = true, true
 	changes := []change{eager, covington, s.algorithm(system.StackProj, marking)}
-	if crossing {
+	if s.Profile.NonProjectiveTrees > 0 {
 		changes = append(changes, s.algorithm(system.StackLazy, lift.None))
 	}
 	for i := range changes {

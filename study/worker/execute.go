@@ -28,7 +28,7 @@ const (
 	gpuMemoryShare = 0.7       // the rest is room for the tasks' arenas to grow
 	warmUpSteps    = 3         // pay for starting up, and say nothing of the speed
 	sampleWords    = 20_000    // of predictions, sent with a model
-	cacheBytes     = 384 << 20 // of work that the transition engine's trials share
+	cacheBytes     = 320 << 20 // of work that the transition engine's trials share
 )
 
 // trainers does tasks on this machine.

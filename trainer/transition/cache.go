@@ -1,6 +1,11 @@
 package transition
 
-import "sync"
+import (
+	"context"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+)
 
 // Cache keeps work that later trainings on the same sentences can reuse: tags, oracle runs and feature columns.
 // It never changes a result. Goroutines may share it.
@@ -9,6 +14,7 @@ type Cache struct {
 	entries     map[string]*cacheEntry
 	limit, used int
 	clock       int
+	working     *semaphore.Weighted
 }
 
 type cacheEntry struct {
@@ -21,7 +27,15 @@ type cacheEntry struct {
 type sized interface{ Bytes() int }
 
 // NewCache returns a cache that forgets what it has used least recently once it holds about limit bytes.
-func NewCache(limit int) *Cache { return &Cache{entries: map[string]*cacheEntry{}, limit: limit} }
+// Trainings that share it take turns where together they would need more than twice that.
+func NewCache(limit int) *Cache {
+	return &Cache{entries: map[string]*cacheEntry{}, limit: limit, working: semaphore.NewWeighted(2 * int64(limit))}
+}
+
+func (c *Cache) reserve(ctx context.Context, bytes int64) (release func(), err error) {
+	bytes = min(bytes, 2*int64(c.limit))
+	return func() { c.working.Release(bytes) }, c.working.Acquire(ctx, bytes)
+}
 
 // cached returns the value under key. Only one goroutine makes it, and a failure is not remembered.
 func cached[T sized](c *Cache, key string, create func() (T, error)) (T, error) {

@@ -4,6 +4,7 @@ package transition
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"time"
 
 	"github.com/parsetune/parsetune/analysis/conllu"
@@ -30,8 +31,10 @@ type Job struct {
 	Cache    *Cache // may be nil
 }
 
-// maxWeights bounds the solver's memory at 8 GB.
-const maxWeights = 1 << 31
+const (
+	maxWeights = 1 << 31   // 8 GB
+	large      = 100 << 20 // bytes
+)
 
 // Train learns a parser from the sentences that have trees. Without a deadline, the same job always gives the same model.
 func Train(ctx context.Context, job Job) (*Model, error) {
@@ -42,11 +45,16 @@ func Train(ctx context.Context, job Job) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := job.prepare(ctx, job.Settings, bank)
+	t, err := job.prepare(job.Settings, bank)
 	if err != nil {
 		return nil, err
 	}
-	start, err := job.warmStart(ctx, t, bank)
+	release, err := job.Cache.reserve(ctx, t.bytes())
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	start, err := job.warmStart(ctx, t)
 	if err != nil {
 		return nil, err
 	}
@@ -67,36 +75,45 @@ func (job Job) late() bool { return !job.Deadline.IsZero() && time.Now().After(j
 type training struct {
 	settings settings.Transition
 	model    *Model
+	bank     *treebank
 	runKey   string
 	run      *oracleRun
-	columns  []*column
+	columns  []*column // once it is being solved
 }
 
-func (job Job) prepare(ctx context.Context, s settings.Transition, bank *treebank) (*training, error) {
+// bytes estimates the memory for the columns, the instances and the weights.
+func (t *training) bytes() int64 { return 16 * int64(len(t.run.steps)) * int64(len(t.model.features)) }
+
+func (job Job) prepare(s settings.Transition, bank *treebank) (*training, error) {
 	m, err := newModel(s, bank)
 	if err != nil {
 		return nil, err
 	}
 	moves := m.moves
 	moves.EnforceTree, moves.SingleRoot = false, false
-	t := &training{settings: s, model: m, runKey: fmt.Sprint(bank.key, moves, m.lifting), columns: make([]*column, len(m.features))}
+	t := &training{settings: s, model: m, bank: bank, runKey: fmt.Sprint(bank.key, moves, m.lifting)}
 	if t.run, err = cached(job.Cache, t.runKey, func() (*oracleRun, error) { return runOracle(bank.trees, moves, m.lifting) }); err != nil {
 		return nil, err
 	}
 	m.inventory = t.run.inventory
-	for i, source := range m.features {
+	return t, nil
+}
+
+func (job Job) extract(ctx context.Context, t *training) (err error) {
+	t.columns = make([]*column, len(t.model.features))
+	for i, source := range t.model.features {
 		t.columns[i], err = cached(job.Cache, t.runKey+source, func() (*column, error) {
-			program, err := feature.Compile(feature.Model{source}, moves.Algorithm)
+			program, err := feature.Compile(feature.Model{source}, t.settings.Algorithm)
 			if err != nil {
 				return nil, err
 			}
-			return extractColumn(program, t.run, bank.trees), ctx.Err()
+			return extractColumn(program, t.run, t.bank.trees), ctx.Err()
 		})
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return t, nil
+	return nil
 }
 
 func newModel(s settings.Transition, bank *treebank) (m *Model, err error) {
@@ -123,11 +140,11 @@ func (job Job) dualsKey(t *training) string {
 }
 
 // warmStart solves WarmFrom cold, unless that has been done. So the result never depends on what the cache holds.
-func (job Job) warmStart(ctx context.Context, t *training, bank *treebank) (*svm.Duals, error) {
+func (job Job) warmStart(ctx context.Context, t *training) (*svm.Duals, error) {
 	if job.WarmFrom == nil {
 		return nil, nil
 	}
-	from, err := job.prepare(ctx, *job.WarmFrom, bank)
+	from, err := job.prepare(*job.WarmFrom, t.bank)
 	if err != nil || from.runKey != t.runKey {
 		return nil, err
 	}
@@ -141,6 +158,12 @@ func (job Job) warmStart(ctx context.Context, t *training, bank *treebank) (*svm
 }
 
 func (job Job) solve(ctx context.Context, t *training, start *svm.Duals) (*svm.Solution, error) {
+	if err := job.extract(ctx, t); err != nil {
+		return nil, err
+	}
+	if t.bytes() > large {
+		runtime.GC() // so that this solution takes the last one's place, and the peak is not their sum
+	}
 	problem := newProblem(t.run, t.columns)
 	if weights := int64(problem.Features) * int64(linear.Width(problem.Classes)); weights > maxWeights {
 		return nil, &fault.Error{Remedy: "use fewer features or labels, or --engine neural",

@@ -51,9 +51,11 @@ func (m Model) String() string { return strings.Join(m, ";\n") }
 
 // Has reports whether the model holds feature, in any order of its merged parts.
 func (m Model) Has(feature string) bool {
-	parts := slices.Sorted(slices.Values(Parts(feature)))
+	parts := Parts(feature)
+	sorted := slices.Sorted(slices.Values(parts))
 	return slices.ContainsFunc(m, func(other string) bool {
-		return len(other) == len(feature) && slices.Equal(parts, slices.Sorted(slices.Values(Parts(other))))
+		mayBe := len(other) == len(feature) && !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(other, part) })
+		return mayBe && slices.Equal(sorted, slices.Sorted(slices.Values(Parts(other))))
 	})
 }
 
