@@ -91,7 +91,7 @@ func (l *lab) experimentsOf(asked []maltopt.Experiment) (all []attempt) {
 // writeMaltFiles puts MaltParser's own two files beside a phase's option file.
 func (s *study) writeMaltFiles(optionFile string, values options.Values) error {
 	t, train := settingsOf(values).Transition, s.cfg.Data.Train
-	if t.RootLabel == settings.RootLabelAuto {
+	if t.RootLabel == settings.RootLabelAuto && len(s.profile.RootLabels) > 0 {
 		t.RootLabel = s.profile.RootLabels[0].Value
 	}
 	model, err := feature.Resolve(t.Features, t.Algorithm, feature.Survey(train.Sentences))

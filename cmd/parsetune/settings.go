@@ -8,6 +8,7 @@ import (
 
 	"github.com/parsetune/parsetune/analysis"
 	"github.com/parsetune/parsetune/analysis/fault"
+	"github.com/parsetune/parsetune/analysis/score"
 	"github.com/parsetune/parsetune/study/options"
 	"github.com/parsetune/parsetune/trainer/settings"
 )
@@ -23,6 +24,7 @@ type settingsFlags struct {
 var keyFlags = []struct{ name, byDefault, help string }{
 	{"engine", options.EngineAuto, "the kind of parser: auto, neural or transition"},
 	{"tags", settings.TagsPredict, "predict: read word forms only; given: read the input's tags, lemmas and features"},
+	{"metric", score.LAS, "what to optimise and report: las, uas, lcm or ucm (complete matches)"},
 }
 
 var presetNames = []string{"paper", "malt"}
@@ -37,6 +39,7 @@ func (f *settingsFlags) register(cmd *cobra.Command) {
 	for _, flag := range keyFlags {
 		flags.String(flag.name, flag.byDefault, flag.help)
 	}
+	flags.Bool("punctuation", true, "score punctuation's attachment too")
 }
 
 // read gives the option file, if any, with variables and flags layered over its fixed values.
@@ -66,9 +69,9 @@ func (f *settingsFlags) read() (file options.File, err error) {
 
 func (f *settingsFlags) assignments() []string {
 	all := slices.Clone(f.sets)
-	for _, known := range keyFlags {
-		if flag := f.cmd.Flags().Lookup(known.name); flag.Changed {
-			all = append(all, known.name+"="+flag.Value.String())
+	for _, key := range settings.Keys() {
+		if flag := f.cmd.Flags().Lookup(key.Name); key.Engine == "" && flag != nil && flag.Changed {
+			all = append(all, key.Name+"="+flag.Value.String())
 		}
 	}
 	return all

@@ -133,6 +133,9 @@ func (t *trainers) learn(ctx context.Context, device tensor.Device, task Task, w
 	if err := job.Settings.Apply(task.Settings); err != nil {
 		return nil, err
 	}
+	if job.Settings.Engine != settings.EngineTransition { // its phases are over
+		t.cache.Clear()
+	}
 	if !task.AllData {
 		job.Train = t.train[task.Fold]
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/parsetune/parsetune/analysis"
 	"github.com/parsetune/parsetune/analysis/fault"
@@ -52,7 +51,7 @@ var transitionKeys = []Key{
 	toggle("single_root", func(s *Settings) *bool { return &s.Transition.SingleRoot }, true,
 		"Whether every parse has one root, if every training tree has."),
 	choice("algorithm", func(s *Settings) *string { return &s.Transition.Algorithm },
-		"The transition system.", system.Algorithms()...),
+		"The transition system.", system.Algorithms()...).tried(PhaseAlgorithm),
 	choice("marking_strategy", func(s *Settings) *string { return &s.Transition.Marking },
 		"Pseudo-projective parsing: what is recorded when a crossing arc is lifted; none lifts nothing.",
 		lift.Markings()...),
@@ -84,7 +83,7 @@ func text(name string, field func(*Settings) *string, byDefault string, check fu
 }
 
 func checkLabel(label string) error {
-	if label == "" || strings.ContainsFunc(label, unicode.IsControl) {
+	if label == "" || strings.ContainsAny(label, "\t\n") {
 		return &fault.Error{Cause: fmt.Sprintf("root_label cannot be %q", label), Remedy: "use a label such as root, or auto"}
 	}
 	return nil

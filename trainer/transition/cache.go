@@ -2,6 +2,7 @@ package transition
 
 import (
 	"context"
+	"maps"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
@@ -30,6 +31,14 @@ type sized interface{ Bytes() int }
 // Trainings that share it take turns where together they would need more than twice that.
 func NewCache(limit int) *Cache {
 	return &Cache{entries: map[string]*cacheEntry{}, limit: limit, working: semaphore.NewWeighted(2 * int64(limit))}
+}
+
+// Clear forgets everything that has been made.
+func (c *Cache) Clear() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	maps.DeleteFunc(c.entries, func(_ string, e *cacheEntry) bool { return e.bytes > 0 })
+	c.used = 0
 }
 
 func (c *Cache) reserve(ctx context.Context, bytes int64) (release func(), err error) {

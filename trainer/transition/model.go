@@ -41,7 +41,7 @@ func (m *Model) Encode() []byte {
 	for _, on := range m.switches() {
 		e.Bool(*on)
 	}
-	m.inventory.encode(&e)
+	m.encodeInventory(&e)
 	m.leftover.encode(&e)
 	m.classifier.Encode(&e)
 	if e.Bool(m.tagger != nil); m.tagger != nil {
@@ -62,7 +62,7 @@ func Decode(d *modelfile.Decoder) *Model {
 	for _, on := range m.switches() {
 		*on = d.Bool()
 	}
-	m.inventory.decode(d)
+	m.decodeInventory(d)
 	m.leftover.decode(d)
 	m.classifier = linear.NewClassifier(linear.DecodeWeights(d, len(m.classes)))
 	if d.Bool() {
@@ -71,7 +71,7 @@ func Decode(d *modelfile.Decoder) *Model {
 	return m
 }
 
-func (v *inventory) encode(e *modelfile.Encoder) {
+func (v *inventory) encodeInventory(e *modelfile.Encoder) {
 	e.Texts(v.relations)
 	e.Int(len(v.labels) - 1)
 	for _, label := range v.labels[1:] {
@@ -90,7 +90,7 @@ func (v *inventory) encode(e *modelfile.Encoder) {
 	}
 }
 
-func (v *inventory) decode(d *modelfile.Decoder) {
+func (v *inventory) decodeInventory(d *modelfile.Decoder) {
 	v.relations = d.Texts()
 	d.Require(len(v.relations) > 0, "it has no labels")
 	relation := func() int32 { return int32(d.IntIn(0, len(v.relations)-1)) }

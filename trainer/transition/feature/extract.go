@@ -51,11 +51,12 @@ func (p *Program) NewExtractor(relations []string) *Extractor {
 // Load reads the sentence that the next configurations belong to.
 func (x *Extractor) Load(words []conllu.Word) {
 	for i, a := range x.attributes {
-		values := append(x.static[i][:0], null)
+		values := slices.Grow(x.static[i][:0], len(words)+2)[:len(words)+2]
+		values[0], values[len(words)+1] = null, null
 		for w := range words {
-			values = append(values, linear.Hash(a.of(&words[w])))
+			values[w+1] = linear.Hash(a.of(&words[w]))
 		}
-		x.static[i] = append(values, null)
+		x.static[i] = values
 	}
 	for i := range x.splits {
 		if x.pieces[i].owner == i {

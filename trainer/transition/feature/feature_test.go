@@ -14,7 +14,7 @@ import (
 // midParse has "the old sébum" under "fell", which is on the stack with "down" under it, and "at" on top.
 func midParse() (*system.Config, []conllu.Word) {
 	var words []conllu.Word
-	for _, form := range strings.Fields("the old se\u0301bum fell down at dawn .") {
+	for form := range strings.FieldsSeq("the old se\u0301bum fell down at dawn .") {
 		words = append(words, conllu.Word{Form: form, Feats: "A=1|B=" + form + "|A=1"})
 	}
 	var c system.Config
