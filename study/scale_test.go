@@ -75,10 +75,10 @@ func (c *sleepingCluster) launch() (worker.Process, error) {
 // execute takes time only over trials. A pruned one is shorter, and so harder on the coordinator.
 func (c *sleepingCluster) execute(ctx context.Context, task worker.Task, w worker.Watcher) (worker.Result, error) {
 	const length, pieces = 30 * time.Second, 60
-	s, words := settingsOf(task.Settings), settings.EnoughWords(c.profile.Words)/2
+	start, s, words := time.Now(), settingsOf(task.Settings), settings.EnoughWords(c.profile.Words)/2
 	if isTrial := task.Limit == 0 && !task.Report; isTrial {
-		defer c.record(time.Now())
-		start, total := time.Now(), scaled(length, 0.8+0.4*rand.Float64())
+		defer c.record(start)
+		total := scaled(length, 0.8+0.4*rand.Float64())
 		for piece := 1; piece <= pieces; piece++ {
 			if !pause(ctx, time.Until(start.Add(total*time.Duration(piece)/pieces))) {
 				return worker.Result{}, ctx.Err()
@@ -90,7 +90,7 @@ func (c *sleepingCluster) execute(ctx context.Context, task worker.Task, w worke
 			w.Progress(progress)
 		}
 	}
-	result := worker.Result{Steps: task.Steps, Words: words, Members: 1, Seconds: length.Seconds(), TrainRate: float64(words) / length.Seconds(), ParseRate: 1}
+	result := worker.Result{Steps: task.Steps, Words: words, Members: 1, Seconds: time.Since(start).Seconds(), TrainRate: float64(words) / length.Seconds(), ParseRate: 1}
 	c.score(task, c.truth(s, words), &result)
 	return result, nil
 }
