@@ -50,5 +50,5 @@ func (s *search) secondLook() {
 	for i := range changes {
 		changes[i].label = "second look: " + changes[i].label
 	}
-	s.try(s.noise()/2, changes...)
+	s.try(anyGain, changes...)
 }

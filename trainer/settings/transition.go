@@ -100,11 +100,9 @@ const RichCost = 0.02
 // startTransition is for a model that is trained without a search.
 func startTransition(p analysis.Profile) Transition {
 	t := Default().Transition
-	t.Features, t.Cost = feature.NameRich, RichCost
-	if p.NonProjectiveArcPercent() < rareCrossings {
-		t.EnforceTree = true
-	} else {
-		t.Algorithm = system.StackLazy
+	t.Features, t.Cost, t.EnforceTree = feature.NameRich, RichCost, true
+	if p.NonProjectiveArcPercent() >= rareCrossings {
+		t.Marking = lift.Head
 	}
 	return t
 }

@@ -69,6 +69,10 @@ func Extensions(algorithm string, columns Columns) []Group {
 	at, tag := Places{algorithm}, columns.Tag
 	l1, l0, r0, r1, r2 := at.L(1), at.L(0), at.R(0), at.R(1), at.R(2)
 	pl, pr, distance := tag.At(l0), tag.At(r0), Distance(l0, r0)
+	lexeme := Form
+	if columns.Lemma {
+		lexeme = Lemma
+	}
 	var groups []Group
 	add := func(possible bool, name string, features ...string) {
 		if possible {
@@ -98,6 +102,16 @@ func Extensions(algorithm string, columns Columns) []Group {
 	add(columns.Feats, "morphology with the next word",
 		Merge(pl, pr, Feats.At(r1)), Merge(Feats.At(l0), pl, tag.At(r1)), Merge(pr, Feats.At(r0), tag.At(r1)))
 	add(columns.Feats, "dependents' morphology", EachFeat(Step("rdep", l0)), EachFeat(Step("rdep", r0)))
+	cl, cr := firstFeat(l0), firstFeat(r0)
+	add(columns.Feats, "case", Merge(cl, pl, pr), Merge(cr, pl, pr), Merge(cl, cr, pl), Merge(cl, cr, pr),
+		Merge(cr, firstFeat(r1), pr), Merge(cl, firstFeat(r1), pr), Merge(firstFeat(l1), cl, pr),
+		Merge(cl, lexeme.At(r0)), Merge(cr, lexeme.At(l0)))
+	formWithTags := func(address string) string { return Merge(pl, pr, Form.At(address)) }
+	beforeRight := Step("pred", Step("ldesc", r0))
+	add(true, "edges of the phrases", Merge(pl, pr, tag.At(beforeRight)), Merge(pr, Form.At(beforeRight)),
+		formWithTags(Step("ldesc", l0)), formWithTags(Step("rdesc", l0)), formWithTags(Step("ldesc", r0)))
+	add(true, "context with both tags", formWithTags(l1), formWithTags(Step("succ", l0)), formWithTags(Step("pred", r0)),
+		Merge(pl, pr, Relation(Step("rdep", l0))), Merge(pl, pr, Relation(Step("rdep", r0))), Merge(lexeme.At(l0), Form.At(Step("ldep", r0))))
 	other := columns.OtherTag
 	add(other != "", "other tags", other.At(l0), other.At(r0), other.At(r1), other.Gram(l0, r0), other.Gram(l0, r0, r1), other.Gram(l1, l0, r0))
 	return groups

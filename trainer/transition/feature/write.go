@@ -76,6 +76,9 @@ func Merge(parts ...string) string {
 // EachFeat is one indicator for each morphological feature of a word.
 func EachFeat(address string) string { return "Split(" + Feats.At(address) + `, \|)` }
 
+// firstFeat is the start of FEATS, since a Split cannot be merged. In Universal Dependencies it is mostly the case, as in Case=Nom.
+func firstFeat(address string) string { return "Prefix(" + Feats.At(address) + ", 8)" }
+
 // Ending is the last characters of a word's form.
 func Ending(address string, length int) string {
 	return fmt.Sprintf("Suffix(%s, %d)", Form.At(address), length)
