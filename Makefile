@@ -1,4 +1,4 @@
-.PHONY: build install test test-slurm lint demo generate bench bench-sampler bench-workers clean
+.PHONY: build install test test-slurm lint demo generate bench bench-sampler bench-workers dist clean
 
 build:
 	go build -o bin/parsetune ./cmd/parsetune
@@ -38,6 +38,14 @@ bench-sampler:
 
 bench-workers:
 	go test -run '^$$' -bench ManyWorkers -benchtime 1x ./study
+
+# For another system: make dist GOOS=linux GOARCH=arm64 CC=aarch64-linux-gnu-gcc
+DIST = parsetune-$(shell GOOS=$(GOOS) GOARCH=$(GOARCH) go env GOOS GOARCH | paste -sd- -)
+dist:
+	mkdir -p dist/$(DIST)
+	CGO_ENABLED=1 go build -trimpath -ldflags=-s -o dist/$(DIST)/ ./cmd/parsetune
+	cp -R README.md CHANGELOG.md LICENSE docs dist/$(DIST)/
+	tar -C dist -czf dist/$(DIST).tar.gz $(DIST)
 
 clean:
 	rm -rf bin dist

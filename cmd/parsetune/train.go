@@ -48,7 +48,7 @@ func newTrainCommand() *cobra.Command {
 It stops at the budget, or sooner when little is left to gain.`,
 		Example: `  parsetune train train.conllu --dev dev.conllu --out my.model
   parsetune train train.conllu --preset paper --budget 8h --out paper.model
-  parsetune train train.conllu --options my-study/dropout.yaml --out again.model
+  parsetune train train.conllu --options my-study/neural-dropout.yaml --out again.model
   parsetune train --related czech.conllu --related slovak.conllu --out slavic.model`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 && len(t.corpus.related) == 0 {
