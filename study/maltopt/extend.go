@@ -36,14 +36,18 @@ func (s *search) extend(rich change) {
 }
 
 // secondLook compares the algorithms again, since the features that they were first compared with have changed.
+// Lifting arcs and Covington's algorithm take far more time and memory, which pays only where crossings are common.
 func (s *search) secondLook() {
+	const commonCrossings = 1 // percent of arcs
 	marking := lift.None
-	if s.Profile.NonProjectiveArcPercent() >= 1 { // marks multiply the classes, and with them time and memory
-		marking = lift.Head
+	var changes []change
+	if s.Profile.NonProjectiveArcPercent() >= commonCrossings {
+		marking, changes = lift.Head, []change{s.algorithm(system.CovNonProj, lift.None)}
+		changes[0].to.AllowShift = true
 	}
-	eager, covington := s.algorithm(system.NivreEager, marking), s.algorithm(system.CovNonProj, lift.None)
-	eager.to.EnforceTree, covington.to.AllowShift = true, true
-	changes := []change{eager, covington, s.algorithm(system.StackProj, marking)}
+	eager := s.algorithm(system.NivreEager, marking)
+	eager.to.EnforceTree = true
+	changes = append(changes, eager, s.algorithm(system.StackProj, marking))
 	if s.Profile.NonProjectiveTrees > 0 {
 		changes = append(changes, s.algorithm(system.StackLazy, lift.None))
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -28,7 +29,7 @@ const (
 	gpuMemoryShare = 0.7       // the rest is room for the tasks' arenas to grow
 	warmUpSteps    = 3         // pay for starting up, and say nothing of the speed
 	sampleWords    = 20_000    // of predictions, sent with a model
-	cacheBytes     = 320 << 20 // of work that the transition engine's trials share
+	cacheBytes     = 288 << 20 // of work that the transition engine's trials share
 )
 
 // trainers does tasks on this machine.
@@ -133,9 +134,7 @@ func (t *trainers) learn(ctx context.Context, device tensor.Device, task Task, w
 	if err := job.Settings.Apply(task.Settings); err != nil {
 		return nil, err
 	}
-	if job.Settings.Engine != settings.EngineTransition { // its phases are over
-		t.cache.Clear()
-	}
+	t.suitMemory(job.Settings.Engine)
 	if !task.AllData {
 		job.Train = t.train[task.Fold]
 	}
@@ -171,6 +170,18 @@ func (t *trainers) learn(ctx context.Context, device tensor.Device, task Task, w
 		result.TrainRate = float64(result.Words) * (1 - warmUpSteps/float64(result.Steps)) / last.Sub(warm).Seconds()
 	}
 	return model, nil
+}
+
+// suitMemory has the transition engine's few huge arrays, which hold no pointers and are cheap to collect, freed promptly.
+// Another engine's task means that its phases are over.
+func (t *trainers) suitMemory(engine string) {
+	const promptly, usually = 15, 100
+	if engine == settings.EngineTransition {
+		debug.SetGCPercent(promptly)
+		return
+	}
+	debug.SetGCPercent(usually)
+	t.cache.Clear()
 }
 
 func (t *trainers) assess(ctx context.Context, device tensor.Device, model *trainer.Model, task Task, result *Result) error {

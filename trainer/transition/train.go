@@ -4,7 +4,6 @@ package transition
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"time"
 
 	"github.com/parsetune/parsetune/analysis/conllu"
@@ -31,10 +30,8 @@ type Job struct {
 	Cache    *Cache // may be nil
 }
 
-const (
-	maxWeights = 1 << 31   // 8 GB
-	large      = 100 << 20 // bytes
-)
+// maxWeights bounds the solver's memory at 8 GB.
+const maxWeights = 1 << 31
 
 // Train learns a parser from the sentences that have trees. Without a deadline, the same job always gives the same model.
 func Train(ctx context.Context, job Job) (*Model, error) {
@@ -160,9 +157,6 @@ func (job Job) warmStart(ctx context.Context, t *training) (*svm.Duals, error) {
 func (job Job) solve(ctx context.Context, t *training, start *svm.Duals) (*svm.Solution, error) {
 	if err := job.extract(ctx, t); err != nil {
 		return nil, err
-	}
-	if t.bytes() > large {
-		runtime.GC() // so that this solution takes the last one's place, and the peak is not their sum
 	}
 	problem := newProblem(t.run, t.columns)
 	if weights := int64(problem.Features) * int64(linear.Width(problem.Classes)); weights > maxWeights {

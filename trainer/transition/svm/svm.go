@@ -66,7 +66,7 @@ func Solve(ctx context.Context, p *Problem, o Options) (*Solution, error) {
 			active, found = s.pass(ctx, active)
 		}
 	}
-	return &s.Solution, ctx.Err()
+	return new(s.Solution), ctx.Err() // a copy, so that the problem can be freed
 }
 
 type solver struct {
