@@ -31,10 +31,7 @@ func (d dimension) unit(text string) float64 {
 	if d.Choices != nil {
 		return float64(slices.Index(d.Choices, text)) / float64(len(d.Choices)-1)
 	}
-	x, err := strconv.ParseFloat(text, 64)
-	if err != nil {
-		panic(err)
-	}
+	x := must(strconv.ParseFloat(text, 64))
 	if d.Log {
 		return math.Log(x/d.Low) / math.Log(d.High/d.Low)
 	}

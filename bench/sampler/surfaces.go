@@ -16,6 +16,7 @@ var surfaces = []surface{
 	{"diverging", func(r *rand.Rand) problem { return placed(r, training, cliff) }},
 	{"conditional", func(r *rand.Rand) problem { return placed(r, architecture, branches) }},
 	{"Hartmann", hartmann},
+	{"fitted", fitted},
 }
 
 var training = []dimension{
