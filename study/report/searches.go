@@ -28,8 +28,11 @@ type searchView struct {
 	Failures                 []string // distinct reasons
 }
 
+// searchViews has the engines in the order of the tables of gains.
 func searchViews(s summary.Study) (views []searchView) {
-	for _, p := range s.Phases {
+	engines := enginesOf(s)
+	byEngine := func(a, b summary.Phase) int { return slices.Index(engines, a.Engine) - slices.Index(engines, b.Engine) }
+	for _, p := range slices.SortedStableFunc(slices.Values(s.Phases), byEngine) {
 		v := searchView{Phase: p, Title: s.Title(p)}
 		var trials []summary.Trial
 		for _, t := range s.Trials {
