@@ -104,6 +104,6 @@ func madeUpStudy(trials int) summary.Study {
 	}
 	s.Profile = analysis.Describe(s.Sample.Gold)
 	s.Phases[5].Rejected = true
-	s.Phases[6].Changes = []summary.Change{{Key: "dropout", From: "0.4", To: "0.31"}, {Key: "features", From: "default", To: "a; b; c"}}
+	s.Phases[6].Changes = []summary.Change{{Key: "dropout", From: "0.4", To: "0.31"}, {Key: "features", From: "default", To: "a;\nb;\nc"}}
 	return s
 }

@@ -25,7 +25,7 @@ var helpers = template.FuncMap{
 	"sentence": sentence,
 	"quote":    summary.Quote,
 	"command":  func(arguments []string) string { return summary.Quote(append([]string{"parsetune"}, arguments...)...) },
-	"items":    func(value string) []string { return strings.Split(value, "; ") },
+	"items":    func(value string) []string { return strings.Split(strings.Join(strings.Fields(value), " "), "; ") },
 	"help":     helpFor,
 	"purpose":  func(phase string) string { return purposes[phase] },
 }
