@@ -34,7 +34,7 @@ func must[T any](value T, err error) T {
 
 func smallJob(steps int, sets string) trainer.Job {
 	job := trainer.Job{Settings: settings.Default(), Train: sample.Train(), Steps: steps, Seed: 1, Scoring: score.Standard(false)}
-	for _, set := range strings.Fields(small + " " + sets) {
+	for set := range strings.FieldsSeq(small + " " + sets) {
 		key, value, _ := strings.Cut(set, "=")
 		must(0, job.Settings.Set(key, value))
 	}
@@ -231,9 +231,10 @@ func FuzzModel(f *testing.F) {
 func BenchmarkStep(b *testing.B) {
 	job := trainer.Job{Settings: settings.Default(), Train: sample.Train(), Steps: b.N + 20}
 	job.Observe = func(p trainer.Progress) error {
-		if p.Step == 20 {
+		switch p.Step {
+		case 20:
 			b.ResetTimer()
-		} else if p.Step == job.Steps {
+		case job.Steps:
 			b.StopTimer()
 		}
 		return nil

@@ -36,7 +36,7 @@ func tinyLearner(t *testing.T, d tensor.Device, sets string) *Learner {
 	}
 	table := &vectors.Table{Words: []string{short[0].Words[1].Form, "."}, Dim: 2, Values: []float32{1, -2, 0.5, 3}}
 	c := Course{Settings: settings.Default(), Train: short[:8], Related: [][]conllu.Sentence{short[8:]}, Vectors: NewVectors(table), Seed: 3}
-	for _, set := range strings.Fields(tiny + " " + sets) {
+	for set := range strings.FieldsSeq(tiny + " " + sets) {
 		key, value, _ := strings.Cut(set, "=")
 		if err := c.Settings.Set(key, value); err != nil {
 			t.Fatal(err)

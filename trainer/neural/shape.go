@@ -18,8 +18,6 @@ const (
 	columns
 )
 
-var columnNames = [columns]string{"upos", "xpos", "feats", "lemma"}
-
 func (c column) of(w *conllu.Word) *string {
 	return [columns]*string{&w.UPOS, &w.XPOS, &w.Feats, &w.Lemma}[c]
 }

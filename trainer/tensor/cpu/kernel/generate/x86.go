@@ -27,18 +27,18 @@ var x86Mnemonics = map[opcode]string{
 }
 
 func (x *x86) text() string {
-	text := x.String() + "\n"
+	x.WriteString("\n")
 	for i, bits := range x.constants {
-		text += fmt.Sprintf("DATA constants<>+%d(SB)/4, $%#x\n", 4*i, bits)
+		fmt.Fprintf(x, "DATA constants<>+%d(SB)/4, $%#x\n", 4*i, bits)
 	}
-	text += fmt.Sprintf("GLOBL constants<>(SB), RODATA|NOPTR, $%d\n", 4*len(x.constants))
+	fmt.Fprintf(x, "GLOBL constants<>(SB), RODATA|NOPTR, $%d\n", 4*len(x.constants))
 	if x.isa.masks {
 		for i := range 32 {
-			text += fmt.Sprintf("DATA zip<>+%d(SB)/4, $%d\n", 4*i, i/2+i%2*16)
+			fmt.Fprintf(x, "DATA zip<>+%d(SB)/4, $%d\n", 4*i, i/2+i%2*16)
 		}
-		text += "GLOBL zip<>(SB), RODATA|NOPTR, $128\n"
+		x.WriteString("GLOBL zip<>(SB), RODATA|NOPTR, $128\n")
 	}
-	return text
+	return x.String()
 }
 
 func (x *x86) open(f *function) { x.beginAssembly(f) }
