@@ -16,7 +16,7 @@ test-slurm:
 lint:
 	go vet ./...
 	golangci-lint run
-	mypy --strict --ignore-missing-imports --allow-subclassing-any --cache-dir .tools/mypy bench
+	mypy --strict --ignore-missing-imports --allow-subclassing-any --cache-dir .tools/mypy $(shell git ls-files "*.py")
 
 demo: build
 	rm -rf bin/demo-study

@@ -80,7 +80,7 @@ func outcomeLines(status summary.Status) []string {
 		lines = append(lines, "The parser has learnt from all your data, so none is left to score it on. With less data and training,",
 			"its settings scored "+scores("held-back sentences"))
 	default:
-		lines = append(lines, "The parser has not been scored: there was nothing to hold out. Annotate more sentences, or give --test.")
+		lines = append(lines, "The parser has not been scored: the treebank or the budget was too small to validate on. More of either, or --test, gives a score.")
 	}
 	if one := d.Single; one != nil {
 		line := fmt.Sprintf("It is an ensemble of %d models", d.Members)
