@@ -172,16 +172,16 @@ func (t *trainers) learn(ctx context.Context, device tensor.Device, task Task, w
 	return model, nil
 }
 
-// suitMemory has the transition engine's few huge arrays, which hold no pointers and are cheap to collect, freed promptly.
+// suitMemory has the transition engine's arrays freed promptly where a large treebank makes them huge.
 // Another engine's task means that its phases are over.
 func (t *trainers) suitMemory(engine string) {
-	const promptly, usually = 15, 100
-	if engine == settings.EngineTransition {
+	const promptly, usually, manyWords = 15, 100, 50_000
+	if engine != settings.EngineTransition {
+		debug.SetGCPercent(usually)
+		t.cache.Clear()
+	} else if conllu.CountWords(t.data.Sentences) > manyWords {
 		debug.SetGCPercent(promptly)
-		return
 	}
-	debug.SetGCPercent(usually)
-	t.cache.Clear()
 }
 
 func (t *trainers) assess(ctx context.Context, device tensor.Device, model *trainer.Model, task Task, result *Result) error {
