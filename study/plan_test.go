@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/parsetune/parsetune/analysis/fault"
+	"github.com/parsetune/parsetune/analysis/conllu"
+	"github.com/parsetune/parsetune/analysis/sample"
 	"github.com/parsetune/parsetune/study/options"
 	"github.com/parsetune/parsetune/study/summary"
 	"github.com/parsetune/parsetune/study/worker"
@@ -18,10 +20,12 @@ import (
 )
 
 func TestEveryBudgetIsKeptAndUsed(t *testing.T) {
+	// A machine that could train a model in full would rightly end sooner.
+	words := 0.8 * float64(settings.EnoughWords(conllu.CountWords(sample.Train())))
 	for _, budget := range []time.Duration{time.Minute, time.Hour, 48 * time.Hour} {
 		synctest.Test(t, func(t *testing.T) {
 			started := time.Now()
-			status := mustRun(t, simulate(4e6/budget.Seconds()).config(t, budget))
+			status := mustRun(t, simulate(words/budget.Seconds()).config(t, budget))
 			if took := time.Since(started); took > budget || took < budget*9/10 || status.State != summary.Done {
 				t.Errorf("a budget of %v was %s after %v", budget, status.State, took)
 			}

@@ -3,6 +3,7 @@ package neural
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -130,10 +131,13 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 					direction[i] = float32(math.Copysign(random.Float64(), float64(g)))
 					want += float64(direction[i] * g)
 				}
-				const step = 1e-3
-				got := (lossAt(direction, m, step) - lossAt(direction, m, -step)) / (2 * step)
-				if want == 0 || !(math.Abs(got-want) <= 0.02*want+1e-3) {
-					t.Errorf("matrix %d (%dx%d): the loss rises by %g, and its gradient says %g", number, m.rows, m.cols, got, want)
+				// A step that crosses a ReLU's corner measures neither slope, and a shorter one then does.
+				var slopes []float64
+				for _, step := range []float32{1e-3, 2e-4} {
+					slopes = append(slopes, (lossAt(direction, m, step)-lossAt(direction, m, -step))/float64(2*step))
+				}
+				if want == 0 || !slices.ContainsFunc(slopes, func(got float64) bool { return math.Abs(got-want) <= 0.01*want+1e-3 }) {
+					t.Errorf("matrix %d (%dx%d): the loss rises by %g, and its gradient says %g", number, m.rows, m.cols, slopes, want)
 				}
 			}
 		})
