@@ -12,6 +12,7 @@ import (
 
 	"github.com/parsetune/parsetune/analysis/conllu"
 	"github.com/parsetune/parsetune/trainer"
+	"github.com/parsetune/parsetune/trainer/settings"
 	"github.com/parsetune/parsetune/trainer/tensor"
 	"github.com/parsetune/parsetune/trainer/tensor/devices"
 	"github.com/parsetune/parsetune/trainer/tokenize"
@@ -63,6 +64,9 @@ func (p *parseCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	if p.single {
 		model = model.Single()
+	}
+	if model.Settings().Engine == settings.EngineNeural {
+		keepHeapTight()
 	}
 	input, name := os.Stdin, "standard input"
 	if len(args) == 2 && args[1] != "-" {

@@ -84,6 +84,7 @@ func (t *trainCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	keepHeapTight()
 	device, err := devices.Open(*t.device)
 	if err != nil {
 		return err

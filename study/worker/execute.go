@@ -172,14 +172,14 @@ func (t *trainers) learn(ctx context.Context, device tensor.Device, task Task, w
 	return model, nil
 }
 
-// suitMemory has the transition engine's arrays freed promptly where a large treebank makes them huge.
-// Another engine's task means that its phases are over.
+// suitMemory has garbage freed promptly where the heap is mostly huge arrays, which it would otherwise grow to match.
+// A neural task means that the transition engine's phases are over.
 func (t *trainers) suitMemory(engine string) {
-	const promptly, usually, manyWords = 15, 100, 50_000
+	const promptly, manyWords = 15, 50_000
 	if engine != settings.EngineTransition {
-		debug.SetGCPercent(usually)
 		t.cache.Clear()
-	} else if conllu.CountWords(t.data.Sentences) > manyWords {
+	}
+	if engine != settings.EngineTransition || conllu.CountWords(t.data.Sentences) > manyWords {
 		debug.SetGCPercent(promptly)
 	}
 }
