@@ -10,8 +10,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/parsetune/parsetune/analysis/fault"
 	"github.com/parsetune/parsetune/analysis/conllu"
+	"github.com/parsetune/parsetune/analysis/fault"
 	"github.com/parsetune/parsetune/analysis/sample"
 	"github.com/parsetune/parsetune/study/options"
 	"github.com/parsetune/parsetune/study/summary"
