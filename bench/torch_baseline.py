@@ -134,7 +134,8 @@ class Parser(nn.Module):
     def spell(self, spellings: Padded) -> Tensor:
         states, cells = recur(self.speller, self.chars(spellings.values), spellings.lengths)
         scores = self.attention(self.dropout(states)).masked_fill(spellings.values.unsqueeze(2) == 0, IMPOSSIBLE)
-        return self.spelt(torch.cat([(scores.softmax(1) * states).sum(1), cells[0]], 1))
+        spelt: Tensor = self.spelt(torch.cat([(scores.softmax(1) * states).sum(1), cells[0]], 1))
+        return spelt
 
     def forward(self, batch: Batch) -> Tensor:
         words = self.forms(batch.forms.values) + functional.embedding(batch.spelling_of, self.spell(batch.spellings))
