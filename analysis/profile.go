@@ -146,7 +146,7 @@ func (p *Profile) describeForms(forms tally) {
 type tally map[string]int
 
 func (t tally) addFilled(value string) {
-	if value != conllu.Blank && value != "" {
+	if conllu.IsFilled(value) {
 		t[value]++
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"sync"
 	"time"
+
+	"github.com/parsetune/parsetune/study/worker"
 )
 
 const (
@@ -26,7 +28,7 @@ type clock struct {
 func startClock(ctx context.Context, spent time.Duration) *clock {
 	c := &clock{spent: spent, read: time.Now()}
 	go func() {
-		for pause(ctx, tick) {
+		for worker.Pause(ctx, tick) {
 			c.now()
 		}
 	}()
@@ -48,22 +50,12 @@ func (c *clock) until(ctx context.Context, deadline time.Duration) (context.Cont
 		cancel(errOutOfTime)
 	}
 	go func() {
-		for c.now() < deadline && pause(ctx, min(tick, deadline-c.now())) {
+		for c.now() < deadline && worker.Pause(ctx, min(tick, deadline-c.now())) {
 			continue
 		}
 		cancel(errOutOfTime)
 	}()
 	return ctx, func() { cancel(nil) }
-}
-
-// pause waits, and reports whether ctx is still live.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }
 
 func scaled(d time.Duration, factor float64) time.Duration { return time.Duration(float64(d) * factor) }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/parsetune/parsetune/analysis/fault"
 	"github.com/parsetune/parsetune/study/summary"
+	"github.com/parsetune/parsetune/study/worker"
 )
 
 // Some network disks keep each host's file locks to that host. So a status that another host has written lately
@@ -31,7 +32,7 @@ func awaitOtherHost(ctx context.Context, dir string, say func(string)) error {
 		return nil
 	}
 	say(fmt.Sprintf("This study was running on %s a moment ago. Waiting up to %s to see whether it still is.", first.Host, summary.Duration(statusLife)))
-	for began := time.Now(); pause(ctx, tick); {
+	for began := time.Now(); worker.Pause(ctx, tick); {
 		switch status, _ := summary.ReadStatus(dir); {
 		case !mayRunElsewhere(status) || time.Since(began) >= statusLife: // the other host's clock may be ahead
 			return nil

@@ -14,6 +14,7 @@ import (
 	"github.com/parsetune/parsetune/analysis/conllu"
 	"github.com/parsetune/parsetune/study/report"
 	"github.com/parsetune/parsetune/study/summary"
+	"github.com/parsetune/parsetune/study/worker"
 	"github.com/parsetune/parsetune/trainer/settings"
 )
 
@@ -63,7 +64,7 @@ func (s *study) delivered() *summary.Delivered {
 // keepPublishing shows the status every second. It stores it, with the time spent, often enough that a kill
 // forgets no more than a second or a two-hundredth of it.
 func (s *study) keepPublishing(ctx context.Context, halt func(error)) {
-	for n, due := 0, 0; n == 0 || pause(ctx, tick); n++ {
+	for n, due := 0, 0; n == 0 || worker.Pause(ctx, tick); n++ {
 		if n == due {
 			due += clamp(n/200, 1, 30)
 			if _, err := s.publishStatus(summary.Running, ""); err != nil {

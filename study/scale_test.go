@@ -80,7 +80,7 @@ func (c *sleepingCluster) execute(ctx context.Context, task worker.Task, w worke
 		defer c.record(start)
 		total := scaled(length, 0.8+0.4*rand.Float64())
 		for piece := 1; piece <= pieces; piece++ {
-			if !pause(ctx, time.Until(start.Add(total*time.Duration(piece)/pieces))) {
+			if !worker.Pause(ctx, time.Until(start.Add(total*time.Duration(piece)/pieces))) {
 				return worker.Result{}, ctx.Err()
 			}
 			progress := worker.Progress{Done: float64(piece) / pieces}

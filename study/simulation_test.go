@@ -98,7 +98,7 @@ func (m *simulation) Run(ctx context.Context, task worker.Task, w worker.Watcher
 		truth += (own + 0.7) / float64(len(task.Members))
 	}
 	if s.Engine == settings.EngineTransition {
-		pause(ctx, time.Second)
+		worker.Pause(ctx, time.Second)
 		truth = 70 + m.effect(s)
 	} else if task.Members == nil {
 		result.Words = m.train(ctx, task, s, w)
@@ -129,7 +129,7 @@ func (m *simulation) train(ctx context.Context, task worker.Task, s settings.Set
 	goal := cmp.Or(task.Steps*s.Neural.BatchWords, settings.EnoughWords(m.profile.Words))
 	for piece, checked := 1, 0; piece <= pieces; piece++ {
 		took := min(seconds(float64(goal)/pieces*dearer/m.speed()), cmp.Or(task.Limit/pieces, math.MaxInt64))
-		if words += int(took.Seconds() * m.speed() / dearer); !pause(ctx, took) {
+		if words += int(took.Seconds() * m.speed() / dearer); !worker.Pause(ctx, took) {
 			break
 		}
 		if check := piece * task.Checks / pieces; check > checked {

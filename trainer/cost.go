@@ -16,9 +16,6 @@ type Rate struct {
 	Time         time.Duration
 }
 
-// WordsPerSecond is the speed.
-func (r Rate) WordsPerSecond() float64 { return float64(r.Words) / r.Time.Seconds() }
-
 // warmUpSteps let a device find how much memory a step needs.
 const warmUpSteps = 2
 

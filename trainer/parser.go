@@ -77,6 +77,8 @@ func (p *Parser) Parse(sentences []conllu.Sentence, o ParseOptions) error {
 	if err != nil {
 		return err
 	}
+	// Where the model knows features, "none" is an answer too.
+	replacesFeats := o.Overwrite && p.model.predictsFeatures()
 	fill := func(column *string, guess string) {
 		if !conllu.IsFilled(*column) || o.Overwrite && conllu.IsFilled(guess) {
 			*column = guess
@@ -86,8 +88,7 @@ func (p *Parser) Parse(sentences []conllu.Sentence, o ParseOptions) error {
 		for i, guess := range predicted[s].Words {
 			w := &sentences[s].Words[i]
 			w.Head, w.Deprel, w.Misc = guess.Head, guess.Deprel, guess.Misc
-			// Where the model knows features, "none" is an answer too.
-			if o.Overwrite && p.model.predictsFeatures() {
+			if replacesFeats {
 				w.Feats = guess.Feats
 			}
 			fill(&w.Lemma, guess.Lemma)

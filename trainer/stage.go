@@ -106,7 +106,8 @@ func (s *stage) progress() Progress {
 
 func (s *stage) checkIfDue() (err error) {
 	r := s.run
-	reports := s.parses && int(s.done*float64(r.Checks)+1e-9) > r.checks
+	due := int(s.done*float64(r.Checks) + 1e-9)
+	reports := s.parses && due > r.checks
 	chooses := s.schedule.paper && (s.learner.Steps%paperCheckEvery == 0 || s.done == 1)
 	if len(r.Dev) == 0 || !reports && !chooses {
 		return nil
@@ -126,7 +127,6 @@ func (s *stage) checkIfDue() (err error) {
 	if s.done == 1 && s.best != nil {
 		progress.Score = s.bestScore
 	}
-	r.checks = int(s.done*float64(r.Checks) + 1e-9)
-	progress.Check = r.checks
+	r.checks, progress.Check = due, due
 	return r.Observe(progress)
 }

@@ -50,7 +50,7 @@ func (s *Sentence) preorder() (first, size []int) {
 // DropEnhanced removes the enhanced graph, which a new tree would leave stale, and counts what went.
 func (s *Sentence) DropEnhanced() (deps, emptyNodes int) {
 	for i := range s.Words {
-		if word := &s.Words[i]; word.Deps != Blank && word.Deps != "" {
+		if word := &s.Words[i]; IsFilled(word.Deps) {
 			word.Deps = Blank
 			deps++
 		}

@@ -101,7 +101,7 @@ func (l *link) speak(ctx context.Context, to *gob.Encoder, data *Data) {
 
 func (l *link) watch(ctx context.Context) {
 	var before int64
-	for silent := 0; pause(ctx, tick); {
+	for silent := 0; Pause(ctx, tick); {
 		if now := l.heard.Load(); now != before {
 			before, silent = now, 0
 		} else if silent++; silent >= silenceTicks {

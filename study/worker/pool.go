@@ -78,10 +78,10 @@ func (p *Pool) keepRunning(ctx context.Context, launch Launcher, data *Data) err
 		if fault.Is(err) {
 			return err
 		}
-		if errors.Is(err, errPostponed) && pause(ctx, postponement) {
+		if errors.Is(err, errPostponed) && Pause(ctx, postponement) {
 			failures = 0
 		}
-		if failures == launchAttempts || !pause(ctx, time.Duration(failures)*launchBackoff) {
+		if failures == launchAttempts || !Pause(ctx, time.Duration(failures)*launchBackoff) {
 			return fmt.Errorf("no worker could be started: %w", err)
 		}
 	}

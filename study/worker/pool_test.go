@@ -50,7 +50,7 @@ func launcher(slots int, queue time.Duration, act func(context.Context, *inProce
 		}
 		go func() {
 			defer p.die()
-			if pause(ctx, queue) {
+			if Pause(ctx, queue) {
 				_ = Serve(ctx, orders, reports, func(*Data) (Machine, Executor, error) { return Machine{Slots: slots, Memory: 100}, execute, nil })
 			}
 		}()
@@ -60,7 +60,7 @@ func launcher(slots int, queue time.Duration, act func(context.Context, *inProce
 
 func work(ctx context.Context, _ *inProcess, task Task, w Watcher) error {
 	for range task.Steps {
-		if w.Progress(Progress{}); !pause(ctx, time.Second) {
+		if w.Progress(Progress{}); !Pause(ctx, time.Second) {
 			return ctx.Err()
 		}
 	}
@@ -111,7 +111,7 @@ func TestOnlyTheTaskAtFaultFails(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			pool := NewPool([]Launcher{launcher(2, 0, func(ctx context.Context, p *inProcess, task Task, w Watcher) error {
-				if task.Seed == 13 && pause(ctx, time.Second) {
+				if task.Seed == 13 && Pause(ctx, time.Second) {
 					return misbehave(ctx, p)
 				}
 				return work(ctx, p, task, w)

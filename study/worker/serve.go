@@ -48,7 +48,7 @@ func (s *server) send(r report) {
 }
 
 func (s *server) beat(ctx context.Context) {
-	for pause(ctx, heartbeat) {
+	for Pause(ctx, heartbeat) {
 		s.send(report{})
 	}
 }
@@ -121,8 +121,8 @@ func failureOf(err error) *Failure {
 	return &Failure{Reason: err.Error(), Fault: usersFault, Hung: errors.Is(err, errSilent) || errors.Is(err, errStalled)}
 }
 
-// pause waits, and reports whether ctx is still live.
-func pause(ctx context.Context, d time.Duration) bool {
+// Pause waits, and reports whether ctx is still live.
+func Pause(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-time.After(d):
 		return true

@@ -17,6 +17,8 @@ type Course struct {
 	Related  [][]conllu.Sentence // of other languages
 	Vectors  *Vectors
 	Seed     uint64
+
+	lemmas dictionary // of Train, once a model has needed it
 }
 
 func (c *Course) delexicalised() bool {

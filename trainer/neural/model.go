@@ -31,7 +31,10 @@ func (c *Course) Model(member Member) *Model {
 			m.Vectors = c.Vectors
 		}
 		if n.lexicon.outputs[lemmas].size() > 0 {
-			m.lemmas = newDictionary(c.Train)
+			if c.lemmas == nil {
+				c.lemmas = newDictionary(c.Train)
+			}
+			m.lemmas = c.lemmas
 		}
 	}
 	return m
@@ -48,16 +51,6 @@ func Join(models ...*Model) *Model {
 		maps.Copy(joined.lemmas, m.lemmas)
 	}
 	return joined
-}
-
-// Weights counts the numbers that training has set.
-func (m *Model) Weights() (count int) {
-	for _, member := range m.Members {
-		for _, n := range member.networks() {
-			count += len(n.values)
-		}
-	}
-	return count
 }
 
 // PredictsFeatures reports whether the model writes FEATS.
