@@ -34,18 +34,6 @@ func Folds(sentences []conllu.Sentence, k int, seed uint64) []int {
 	return folds
 }
 
-// Split holds one fold out. Any one of five folds is an 80/20 split.
-func Split(sentences []conllu.Sentence, folds []int, heldOut int) (rest, held []conllu.Sentence) {
-	for i, fold := range folds {
-		if fold == heldOut {
-			held = append(held, sentences[i])
-		} else {
-			rest = append(rest, sentences[i])
-		}
-	}
-	return rest, held
-}
-
 const (
 	projective = iota
 	nonProjective

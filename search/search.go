@@ -115,12 +115,8 @@ func (s *Search) Report(trial Trial, at Progress, score float64) (hopeless bool,
 	return false, err
 }
 
-// Tell finishes a trial, in one transaction. The search steers away from a failed trial's point: if the point
-// was not at fault, Requeue the trial instead.
+// Tell finishes a trial, in one transaction. The search steers away from a failed trial's point.
 func (s *Search) Tell(trial Trial, outcome Outcome) error { return s.store.Finish(trial.ID, outcome) }
-
-// Requeue has a running trial handed out again, as when its worker is lost.
-func (s *Search) Requeue(trial Trial) error { return s.store.Requeue(trial.ID) }
 
 // Trials lists every trial, by number.
 func (s *Search) Trials() ([]Trial, error) {

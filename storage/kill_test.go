@@ -23,14 +23,14 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func dataOf(id int) string { return strings.Repeat(strconv.Itoa(id), 5000) }
+func reasonOf(id int) string { return strings.Repeat(strconv.Itoa(id), 5000) }
 
 // finishForever prints the id of each trial once it is stored.
 func finishForever(s *Store) {
 	study := must(s.GetStudyIDFromName("test"))
 	for {
 		id := must(s.StartTrial(study))
-		must(0, s.Finish(id, Outcome{State: goptuna.TrialStateComplete, Value: float64(id), Reason: "done", Data: []byte(dataOf(id))}))
+		must(0, s.Finish(id, Outcome{State: goptuna.TrialStateComplete, Value: float64(id), Reason: reasonOf(id)}))
 		fmt.Println(id)
 	}
 }
@@ -58,11 +58,10 @@ func TestKillsLoseNoFinishedTrial(t *testing.T) {
 	}
 	s = open(t, path)
 	for _, trial := range must(s.GetAllTrials(study)) {
-		data := string(must(s.TrialData(trial.ID)))
-		whole := trial.State == goptuna.TrialStateComplete && trial.Value == float64(trial.ID) && len(trial.UserAttrs) == 1 && data == dataOf(trial.ID)
-		untouched := trial.State == goptuna.TrialStateRunning && trial.Value == 0 && len(trial.UserAttrs) == 0 && data == ""
+		whole := trial.State == goptuna.TrialStateComplete && trial.Value == float64(trial.ID) && trial.UserAttrs[ReasonKey] == reasonOf(trial.ID)
+		untouched := trial.State == goptuna.TrialStateRunning && trial.Value == 0 && len(trial.UserAttrs) == 0
 		if !whole && (announced[trial.ID] || !untouched) {
-			t.Errorf("trial %d is %+v with %d bytes", trial.ID, trial, len(data))
+			t.Errorf("trial %d is %v, with the value %v", trial.ID, trial.State, trial.Value)
 		}
 		delete(announced, trial.ID)
 	}

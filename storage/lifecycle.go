@@ -20,7 +20,6 @@ type Outcome struct {
 	Value  float64            // not stored for a failed trial
 	Reason string
 	Attrs  map[string]string // added to its user attributes, which Optuna's tools show
-	Data   []byte            // anything bulky; see TrialData
 }
 
 // Finish stores all of a trial's outcome or none of it. A value that is not finite fails the trial.
@@ -41,19 +40,8 @@ func (s *Store) Finish(trialID int, o Outcome) error {
 		if err := fill(tx, trialID, goptuna.FrozenTrial{State: o.State, Value: o.Value, UserAttrs: attrs}); err != nil {
 			return err
 		}
-		if len(o.Data) > 0 {
-			if _, err := tx.Exec("INSERT INTO parsetune_trial_data VALUES (?, ?)", trialID, o.Data); err != nil {
-				return err
-			}
-		}
 		return setState(tx, trialID, o.State)
 	}))
-}
-
-// TrialData returns the Data that a trial finished with, which is nil if there was none.
-func (s *Store) TrialData(trialID int) (data []byte, err error) {
-	err = s.scanOne(&data, nil, "SELECT data FROM parsetune_trial_data WHERE trial_id = ?", trialID)
-	return data, err
 }
 
 // Requeue makes an unfinished trial wait to be run again. It keeps its number, parameters and attributes,

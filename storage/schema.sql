@@ -99,12 +99,7 @@ CREATE TABLE trial_heartbeats (
 	heartbeat DATETIME NOT NULL
 );
 
--- Our own tables. Their version is the file's user_version.
-CREATE TABLE parsetune_trial_data (
-	trial_id INTEGER PRIMARY KEY REFERENCES trials ON DELETE CASCADE,
-	data BLOB NOT NULL
-);
-
+-- Our own table. Its version is the file's user_version.
 CREATE TABLE parsetune_records (
 	name TEXT PRIMARY KEY,
 	data BLOB NOT NULL

@@ -119,10 +119,10 @@ func TestATrialIsRequeuedAndFinishesOnce(t *testing.T) {
 	if again := must(s.StartTrial(study)); again != id || len(must(s.GetTrial(id)).IntermediateValues) != 0 {
 		t.Fatalf("after requeueing trial %d, started %+v", id, must(s.GetTrial(again)))
 	}
-	outcome := Outcome{State: goptuna.TrialStatePruned, Value: 60, Reason: "weak", Attrs: map[string]string{"seed": "1"}, Data: []byte{0, 1}}
+	outcome := Outcome{State: goptuna.TrialStatePruned, Value: 60, Reason: "weak", Attrs: map[string]string{"seed": "1"}}
 	check(t, s.Finish(id, outcome))
 	got := must(s.GetTrial(id))
-	if got.Value != 60 || got.UserAttrs[ReasonKey] != "weak" || got.UserAttrs["seed"] != "1" || !bytes.Equal(must(s.TrialData(id)), outcome.Data) {
+	if got.Value != 60 || got.UserAttrs[ReasonKey] != "weak" || got.UserAttrs["seed"] != "1" {
 		t.Errorf("finished as %+v", got)
 	}
 	for _, err := range []error{s.Finish(id, outcome), s.Requeue(id), s.SetTrialValue(id, 99)} {
@@ -180,7 +180,7 @@ func TestOtherFilesAreRefusedUntouched(t *testing.T) {
 func TestAFullDiskLosesNothing(t *testing.T) {
 	s := open(t, newPath(t))
 	id := must(s.StartTrial(must(s.CreateNewStudy("test"))))
-	outcome := Outcome{State: goptuna.TrialStateComplete, Value: 1, Reason: "none", Data: make([]byte, 1<<20)}
+	outcome := Outcome{State: goptuna.TrialStateComplete, Value: 1, Reason: string(bytes.Repeat([]byte("long "), 1<<18))}
 	must(s.db.Exec("PRAGMA max_page_count = 100")) // SQLite then fails as it does on a full disk
 	if err := s.Finish(id, outcome); !errors.Is(err, ErrDiskFull) {
 		t.Fatalf("the error is %v", err)

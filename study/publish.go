@@ -118,11 +118,7 @@ func (s *study) publishSummary(status summary.Status) error {
 	}
 	_, reasons := settings.Start(s.taught)
 	for _, reason := range reasons {
-		var choices []string
-		for _, choice := range reason.Choices {
-			choices = append(choices, choice.Key+"="+choice.Value)
-		}
-		results.Decisions = append(results.Decisions, summary.Decision{Setting: strings.Join(choices, ", "), Reason: reason.Why})
+		results.Decisions = append(results.Decisions, summary.Decision{Setting: strings.Join(reason.Written(), ", "), Reason: reason.Why})
 	}
 	for _, row := range status.Phases {
 		var record phaseRecord

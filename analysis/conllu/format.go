@@ -6,7 +6,10 @@ import (
 	"strings"
 )
 
-var universalTags = strings.Fields("_ ADJ ADP ADV AUX CCONJ CONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X")
+var universalTags = strings.Fields("ADJ ADP ADV AUX CCONJ CONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X")
+
+// IsUniversalTag reports whether tag is a UPOS of any release of Universal Dependencies.
+func IsUniversalTag(tag string) bool { return slices.Contains(universalTags, tag) }
 
 // IsCoNLLX reports whether the file has nothing that only CoNLL-U allows. A bare file counts as CoNLL-U
 // if it is named so and has universal tags.
@@ -21,7 +24,7 @@ func (f *File) IsCoNLLX() bool {
 			if strings.Contains(s.Words[j].Misc, "=") {
 				return false
 			}
-			ownTags = ownTags || !slices.Contains(universalTags, s.Words[j].UPOS)
+			ownTags = ownTags || s.Words[j].UPOS != Blank && !IsUniversalTag(s.Words[j].UPOS)
 		}
 	}
 	return ownTags

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 
 	"github.com/parsetune/parsetune/analysis/fault"
 )
@@ -12,6 +13,8 @@ import (
 type Options struct {
 	Encoding    string // empty for UTF-8; a byte-order mark overrides it
 	SkipInvalid bool   // leave out faulty sentences, and count them
+
+	Words *atomic.Int64 // unless nil, Read adds to it as it goes, for a display of progress
 }
 
 // Reader reads sentences one by one. It never waits for input beyond the blank line that ends a sentence.
@@ -205,7 +208,9 @@ func Read(r io.Reader, name string, o Options) (*File, error) {
 		if err != nil {
 			break
 		}
-		file.Sentences = append(file.Sentences, sentence)
+		if file.Sentences = append(file.Sentences, sentence); o.Words != nil {
+			o.Words.Add(int64(len(sentence.Words)))
+		}
 	}
 	if err := reader.AllFaults(); err != nil {
 		return nil, err

@@ -27,6 +27,14 @@ func (e *Error) Error() string {
 	return text
 }
 
+// At places an error in a file, as a fault of the user's.
+func At(err error, file string, line int) *Error {
+	if known, ok := errors.AsType[*Error](err); ok {
+		return &Error{File: file, Line: line, Cause: known.Cause, Remedy: known.Remedy}
+	}
+	return &Error{File: file, Line: line, Cause: err.Error()}
+}
+
 // Is reports whether err is, or wraps, a fault of the user's.
 func Is(err error) bool {
 	_, ok := errors.AsType[*Error](err)

@@ -27,23 +27,13 @@ describe the treebank, warn of what would waste a night of tuning, and recommend
   parsetune analyze old.conll --encoding latin1 --skip-invalid`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			train, err := analysis.Read(args, reading)
-			var dev *analysis.Treebank
-			if devPath != "" {
-				var devErr error
-				dev, devErr = analysis.Load([]string{devPath}, reading)
-				err = errors.Join(err, devErr)
-			}
-			if err != nil {
-				return err
-			}
-			found, err := analyze(train, dev)
+			found, err := awaitReading(cmd, reading, func(o conllu.Options) (*findings, error) { return analyze(args, devPath, o) })
 			if err != nil {
 				return err
 			}
 			printNotes(cmd, found.Notes)
 			if asJSON {
-				return printJSON(cmd.OutOrStdout(), found.inFull(train.Sentences))
+				return printJSON(cmd.OutOrStdout(), found.inFull())
 			}
 			return found.print(cmd.OutOrStdout())
 		},
@@ -66,6 +56,8 @@ type findings struct {
 	Start            []startingChoice  `json:"starting_settings"`
 	Warnings         []string          `json:"warnings"`
 	Notes            []string          `json:"notes"`
+
+	sentences []conllu.Sentence
 }
 
 type startingChoice struct {
@@ -73,9 +65,21 @@ type startingChoice struct {
 	Reason   string   `json:"reason"`
 }
 
-// analyze describes train even where it has no trees, and then warns of that. dev may be nil.
-func analyze(train, dev *analysis.Treebank) (*findings, error) {
-	f := &findings{Files: train.Files, Format: "CoNLL-U", Profile: analysis.Describe(train.Sentences), Notes: append([]string{}, train.Notes...)}
+// analyze describes a treebank even where it has no trees, and then warns of that. devPath may be empty.
+func analyze(paths []string, devPath string, o conllu.Options) (*findings, error) {
+	train, err := analysis.Read(paths, o)
+	var dev *analysis.Treebank
+	var devErr error
+	if devPath != "" {
+		dev, devErr = analysis.Load([]string{devPath}, o)
+	}
+	if err := errors.Join(err, devErr); err != nil {
+		return nil, err
+	}
+	f := &findings{
+		Files: train.Files, Format: "CoNLL-U", Profile: analysis.Describe(train.Sentences), Notes: append([]string{}, train.Notes...),
+		sentences: train.Sentences,
+	}
 	if train.CoNLLX {
 		f.Format = "CoNLL-X"
 	}
@@ -93,11 +97,7 @@ func analyze(train, dev *analysis.Treebank) (*findings, error) {
 	f.Warnings = analysis.Warnings(f.Profile, train.Sentences, devSentences)
 	_, reasons := settings.Start(f.Profile)
 	for _, reason := range reasons {
-		choice := startingChoice{Reason: reason.Why}
-		for _, assignment := range reason.Choices {
-			choice.Settings = append(choice.Settings, assignment.Key+"="+assignment.Value)
-		}
-		f.Start = append(f.Start, choice)
+		f.Start = append(f.Start, startingChoice{reason.Written(), reason.Why})
 	}
 	return f, nil
 }
@@ -111,6 +111,6 @@ type fullFindings struct {
 	Deprels     int     `json:"deprels"`
 }
 
-func (f *findings) inFull(sentences []conllu.Sentence) fullFindings {
-	return fullFindings{f, analysis.DescribeHeapsVariants(sentences), f.NonProjectiveArcPercent(), f.NonProjectiveTreePercent(), len(f.Labels)}
+func (f *findings) inFull() fullFindings {
+	return fullFindings{f, analysis.DescribeHeapsVariants(f.sentences), f.NonProjectiveArcPercent(), f.NonProjectiveTreePercent(), len(f.Labels)}
 }

@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -98,7 +100,18 @@ func readVectors(cmd *cobra.Command, path string, data study.Data) (*vectors.Tab
 			texts = append(texts, treebank.Sentences)
 		}
 	}
-	table, err := vectors.ReadFile(cmd.Context(), path, frequentVectors, texts...)
+	file, err := conllu.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	progress := func() string {
+		offset, _ := file.Seek(0, io.SeekCurrent) // a pipe has none
+		return fmt.Sprintf("reading the vectors: %d MB", offset/1e6)
+	}
+	table, err := await(cmd, progress, func() (*vectors.Table, error) {
+		return vectors.Read(cmd.Context(), file, path, frequentVectors, texts...)
+	})
 	if err == nil && data.Train != nil {
 		printNotes(cmd, []string{path + ": " + table.Coverage(data.Train.Sentences).String()})
 	}

@@ -14,13 +14,10 @@ import (
 	"github.com/parsetune/parsetune/study/summary"
 )
 
-const (
-	mostActivities = 8
-	barWidth       = 20
-)
+const redrawEvery = 200 * time.Millisecond
 
-// studyDisplay shows a study at work: in a terminal as a live view below its messages, elsewhere as plain lines.
-type studyDisplay struct {
+// display shows work in progress: in a terminal as a live view below its messages, elsewhere as plain lines.
+type display struct {
 	mu       sync.Mutex
 	out      io.Writer
 	terminal *os.File // nil where escape codes would be litter
@@ -29,22 +26,22 @@ type studyDisplay struct {
 	logged   time.Time // when a log last got a line
 }
 
-func newStudyDisplay(out io.Writer) *studyDisplay {
-	d := &studyDisplay{out: out, logged: time.Now(), bold: os.Getenv("NO_COLOR") == ""}
+func newDisplay(out io.Writer) *display {
+	d := &display{out: out, logged: time.Now(), bold: os.Getenv("NO_COLOR") == ""}
 	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
 		d.terminal = file
 	}
 	return d
 }
 
-func (d *studyDisplay) say(message string) {
+func (d *display) say(message string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.logged = time.Now()
 	d.redraw(printable(message)+"\n", d.view)
 }
 
-func (d *studyDisplay) watch(status summary.Status) {
+func (d *display) watch(status summary.Status) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.terminal != nil {
@@ -58,14 +55,29 @@ func (d *studyDisplay) watch(status summary.Status) {
 	}
 }
 
-func (d *studyDisplay) close() {
+// show keeps one line of progress current: often in a terminal, seldom in a log.
+func (d *display) show(line func() string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	switch since := time.Since(d.logged); {
+	case d.terminal != nil && since > redrawEvery:
+		d.redraw("", []string{line()})
+	case since > 30*time.Second:
+		fmt.Fprintln(d.out, line())
+	default:
+		return
+	}
+	d.logged = time.Now()
+}
+
+func (d *display) close() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.redraw("", nil)
 }
 
 // redraw replaces the live view, after a message that stays. It writes once, so that nothing flickers.
-func (d *studyDisplay) redraw(message string, view []string) {
+func (d *display) redraw(message string, view []string) {
 	var text strings.Builder
 	if len(d.view) > 0 {
 		fmt.Fprintf(&text, "\r\x1b[%dA\x1b[J", len(d.view))
@@ -82,31 +94,6 @@ func (d *studyDisplay) redraw(message string, view []string) {
 	}
 	d.view = view
 	fmt.Fprint(d.out, text.String())
-}
-
-// activityLines is a headline, and a line for each running training.
-func activityLines(status summary.Status) []string {
-	current := status.Current
-	parts := []string{"getting ready"}
-	if current != nil {
-		parts[0] = current.Engine + " " + current.Name
-		if current.Trials > 0 {
-			parts = append(parts, fmt.Sprintf("%d done", current.Trials))
-		}
-		parts = append(parts, fmt.Sprintf("%d running", len(current.Running)))
-	}
-	if status.Best != nil {
-		parts = append(parts, fmt.Sprintf("best %s so far %.2f", strings.ToUpper(status.Metric), *status.Best))
-	}
-	lines := []string{strings.Join(append(parts, "at most "+summary.Seconds(status.BudgetSeconds-status.SpentSeconds)+" left"), " | ")}
-	if current == nil {
-		return lines
-	}
-	for _, a := range current.Running[:min(mostActivities, len(current.Running))] {
-		bar := strings.Repeat("#", int(min(1, a.Done)*barWidth))
-		lines = append(lines, strings.TrimRight(fmt.Sprintf("  %-13s [%-*s] %3.0f%%  %s", a.Name, barWidth, bar, 100*a.Done, figure("%.2f", a.Score)), " -"))
-	}
-	return lines
 }
 
 // printable keeps a file's name or a treebank's label from acting on the terminal.

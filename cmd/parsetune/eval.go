@@ -4,12 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/parsetune/parsetune/analysis"
 	"github.com/parsetune/parsetune/analysis/conllu"
+	"github.com/parsetune/parsetune/analysis/fault"
 	"github.com/parsetune/parsetune/analysis/score"
 )
 
@@ -90,15 +93,8 @@ func runEval(cmd *cobra.Command, args []string, flags evalFlags) error {
 }
 
 func readEvalFiles(cmd *cobra.Command, paths []string, o conllu.Options) ([]*conllu.File, error) {
-	files, errs := make([]*conllu.File, len(paths)), make([]error, len(paths))
-	for i, path := range paths {
-		if path == "-" {
-			files[i], errs[i] = conllu.Read(cmd.InOrStdin(), "standard input", o)
-		} else {
-			files[i], errs[i] = conllu.ReadFile(path, o)
-		}
-	}
-	if err := errors.Join(errs...); err != nil {
+	files, err := awaitReading(cmd, o, func(o conllu.Options) ([]*conllu.File, error) { return readTogether(paths, cmd.InOrStdin(), o) })
+	if err != nil {
 		return nil, err
 	}
 	if err := analysis.CheckTrees(files[0].Path, files[0].Sentences); err != nil {
@@ -111,6 +107,25 @@ func readEvalFiles(cmd *cobra.Command, paths []string, o conllu.Options) ([]*con
 		}
 	}
 	return files, nil
+}
+
+func readTogether(paths []string, stdin io.Reader, o conllu.Options) ([]*conllu.File, error) {
+	if i := slices.Index(paths, "-"); i >= 0 && slices.Contains(paths[i+1:], "-") {
+		return nil, &fault.Error{Cause: "standard input is named twice", Remedy: "give - for one file at most"}
+	}
+	files, errs := make([]*conllu.File, len(paths)), make([]error, len(paths))
+	var readers sync.WaitGroup
+	for i, path := range paths {
+		readers.Go(func() {
+			if path == "-" {
+				files[i], errs[i] = conllu.Read(stdin, "standard input", o)
+			} else {
+				files[i], errs[i] = conllu.ReadFile(path, o)
+			}
+		})
+	}
+	readers.Wait()
+	return files, errors.Join(errs...)
 }
 
 func scoreSystem(gold, system *conllu.File, o score.Options) (systemScores, error) {

@@ -23,7 +23,7 @@ func addReadingFlags(cmd *cobra.Command, o *conllu.Options) {
 
 // loadTreebank reads data to train or score on, and tells the user what was left out of it.
 func loadTreebank(cmd *cobra.Command, paths []string, o conllu.Options) (*analysis.Treebank, error) {
-	treebank, err := analysis.Load(paths, o)
+	treebank, err := awaitReading(cmd, o, func(o conllu.Options) (*analysis.Treebank, error) { return analysis.Load(paths, o) })
 	if err != nil {
 		return nil, err
 	}
@@ -47,6 +47,6 @@ func requireTags(treebanks ...*analysis.Treebank) error {
 
 func printNotes(cmd *cobra.Command, notes []string) {
 	for _, note := range notes {
-		fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
+		fmt.Fprintln(cmd.ErrOrStderr(), "note:", printable(note))
 	}
 }

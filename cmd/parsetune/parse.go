@@ -131,7 +131,7 @@ func (p *parseCommand) lanes() (lanes []func() (tensor.Device, error), err error
 }
 
 func (p *parseCommand) parse(cmd *cobra.Command, model *trainer.Model, stream trainer.Stream, output *os.File) error {
-	display, writer := newStudyDisplay(cmd.ErrOrStderr()), conllu.NewWriter(output)
+	display, writer := newDisplay(cmd.ErrOrStderr()), conllu.NewWriter(output)
 	stream.Deliver = func(sentences []conllu.Sentence) error {
 		for i := range sentences {
 			deps, nodes := sentences[i].DropEnhanced()

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -52,4 +53,30 @@ func printStatus(w io.Writer, dir string, status summary.Status, asJSON bool) er
 		fmt.Fprintln(w, printable(line))
 	}
 	return nil
+}
+
+// activityLines is a headline, and a line for each running training.
+func activityLines(status summary.Status) []string {
+	const mostActivities, barWidth = 8, 20
+	current := status.Current
+	parts := []string{"getting ready"}
+	if current != nil {
+		parts[0] = current.Engine + " " + current.Name
+		if current.Trials > 0 {
+			parts = append(parts, fmt.Sprintf("%d done", current.Trials))
+		}
+		parts = append(parts, fmt.Sprintf("%d running", len(current.Running)))
+	}
+	if status.Best != nil {
+		parts = append(parts, fmt.Sprintf("best %s so far %.2f", strings.ToUpper(status.Metric), *status.Best))
+	}
+	lines := []string{strings.Join(append(parts, "at most "+summary.Seconds(status.BudgetSeconds-status.SpentSeconds)+" left"), " | ")}
+	if current == nil {
+		return lines
+	}
+	for _, a := range current.Running[:min(mostActivities, len(current.Running))] {
+		bar := strings.Repeat("#", int(min(1, a.Done)*barWidth))
+		lines = append(lines, strings.TrimRight(fmt.Sprintf("  %-13s [%-*s] %3.0f%%  %s", a.Name, barWidth, bar, 100*a.Done, figure("%.2f", a.Score)), " -"))
+	}
+	return lines
 }

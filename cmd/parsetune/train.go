@@ -97,7 +97,7 @@ func (t *trainCommand) run(cmd *cobra.Command, args []string) error {
 		job.Limit = trainingTime(t.budget-time.Since(started), data)
 	}
 
-	display := newStudyDisplay(cmd.ErrOrStderr())
+	display := newDisplay(cmd.ErrOrStderr())
 	display.say(fmt.Sprintf("Training the %s engine on %s (%s).", job.Settings.Engine, device.Name(), device.Describe()))
 	job.Observe = showTraining(display, strings.ToUpper(job.Scoring.Metric))
 	model, err := trainer.Train(cmd.Context(), device, job)
@@ -158,7 +158,7 @@ func trainingTime(left time.Duration, data study.Data) time.Duration {
 	return max(time.Millisecond, left/2, left-reserve)
 }
 
-func showTraining(display *studyDisplay, metric string) func(trainer.Progress) error {
+func showTraining(display *display, metric string) func(trainer.Progress) error {
 	started := time.Now()
 	return func(p trainer.Progress) error {
 		if p.Check > 0 {

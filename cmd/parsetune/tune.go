@@ -93,7 +93,7 @@ func (t *tuneCommand) run(cmd *cobra.Command, args []string) error {
 	if t.quiet {
 		cmd.SetErr(io.Discard)
 	}
-	display := newStudyDisplay(cmd.ErrOrStderr())
+	display := newDisplay(cmd.ErrOrStderr())
 	c := &t.config
 	c.Started, c.Command, c.Say, c.Watch = time.Now(), append([]string{"parsetune"}, os.Args[1:]...), display.say, display.watch
 	if cmd.Flags().Changed("seed") {

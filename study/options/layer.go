@@ -50,7 +50,7 @@ func Layer(file Values, flags []string) (Values, error) {
 		case fromFlag[key.Name]:
 			faults = append(faults, err)
 		default: // the file was checked as it was read
-			faults = append(faults, locate(err, variablePrefix+"_"+strings.ToUpper(key.Name), 0))
+			faults = append(faults, fault.At(err, variablePrefix+"_"+strings.ToUpper(key.Name), 0))
 		}
 	}
 	return values, errors.Join(faults...)

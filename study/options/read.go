@@ -92,16 +92,8 @@ func (r *reader) entries(mapping *yaml.Node, visit func(key string, value *yaml.
 
 func (r *reader) report(line int, err error) {
 	if err != nil {
-		r.faults = append(r.faults, locate(err, r.name, line))
+		r.faults = append(r.faults, fault.At(err, r.name, line))
 	}
-}
-
-// locate says where a fault of the user's was found.
-func locate(err error, source string, line int) error {
-	if problem, ok := errors.AsType[*fault.Error](err); ok {
-		return &fault.Error{File: source, Line: line, Cause: problem.Cause, Remedy: problem.Remedy}
-	}
-	return &fault.Error{File: source, Line: line, Cause: err.Error()}
 }
 
 func (r *reader) section(name string, value *yaml.Node) error {

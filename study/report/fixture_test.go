@@ -95,7 +95,7 @@ func madeUpStudy(trials int) summary.Study {
 				Rival:  &summary.Rival{Engine: "transition", LAS: new(68.5), WordsPerSecond: 200000},
 			},
 		},
-		Name: "@owls " + markup, Command: []string{"tune", "my owls.conllu"}, Sample: madeUpSample(), Scoring: score.Standard(false),
+		Name: "@owls " + markup, Command: []string{"parsetune", "tune", "my owls.conllu"}, Sample: madeUpSample(), Scoring: score.Standard(false),
 		Inputs:      []summary.Input{{Role: "train", Path: strings.Repeat("/folder", 30), Sentences: 4, Words: 19}},
 		Validation:  summary.Validation{Kind: "dev", Reason: "you gave a dev file", SearchWords: 700, HeldWords: 300},
 		Decisions:   []summary.Decision{{Setting: "decoder: mst", Reason: "many arcs cross"}},

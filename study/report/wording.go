@@ -24,7 +24,7 @@ var helpers = template.FuncMap{
 	"upper":    strings.ToUpper,
 	"sentence": sentence,
 	"quote":    summary.Quote,
-	"command":  func(arguments []string) string { return summary.Quote(append([]string{"parsetune"}, arguments...)...) },
+	"command":  func(words []string) string { return summary.Quote(words...) },
 	"items":    func(value string) []string { return strings.Split(strings.Join(strings.Fields(value), " "), "; ") },
 	"help":     helpFor,
 	"purpose":  func(phase string) string { return purposes[phase] },

@@ -12,7 +12,7 @@ type Study struct {
 	Status
 
 	Name       string     `json:"name"`    // of the study's folder
-	Command    []string   `json:"command"` // the arguments that repeat the run
+	Command    []string   `json:"command"` // that repeats the run
 	Seed       uint64     `json:"seed"`
 	Inputs     []Input    `json:"inputs"`
 	Validation Validation `json:"validation"`

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/parsetune/parsetune/analysis/conllu"
-	"github.com/parsetune/parsetune/trainer/neural/lemma"
+	"github.com/parsetune/parsetune/trainer/lemma"
 )
 
 // eachToken visits the words of a batch with their rows.

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/parsetune/parsetune/analysis/conllu"
-	"github.com/parsetune/parsetune/trainer/neural/lemma"
+	"github.com/parsetune/parsetune/trainer/lemma"
 )
 
 // Limits on the size of vocabularies. What is cut is rare, and would cost every word time.

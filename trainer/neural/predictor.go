@@ -5,7 +5,7 @@ import (
 
 	"github.com/parsetune/parsetune/analysis/conllu"
 	"github.com/parsetune/parsetune/trainer/decode"
-	"github.com/parsetune/parsetune/trainer/neural/lemma"
+	"github.com/parsetune/parsetune/trainer/lemma"
 	"github.com/parsetune/parsetune/trainer/tensor"
 )
 

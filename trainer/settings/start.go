@@ -12,6 +12,14 @@ type Reason struct {
 	Why     string       `json:"why"`
 }
 
+// Written gives each choice as key=value.
+func (r Reason) Written() (all []string) {
+	for _, choice := range r.Choices {
+		all = append(all, choice.Key+"="+choice.Value)
+	}
+	return all
+}
+
 // Start chooses settings from a treebank's profile.
 func Start(p analysis.Profile) (Settings, []Reason) {
 	s := Default()

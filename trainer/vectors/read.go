@@ -25,17 +25,8 @@ const (
 	formatRemedy  = "give a word2vec, GloVe or fastText .vec file: on each line a word and its values, with spaces between"
 )
 
-// ReadFile keeps the file's first rows, which are its most frequent words, and any later row for a word of the treebanks.
-func ReadFile(ctx context.Context, path string, frequent int, treebanks ...[]conllu.Sentence) (*Table, error) {
-	file, err := conllu.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return Read(ctx, file, path, frequent, treebanks...)
-}
-
-// Read is ReadFile on a stream. Faults cite name.
+// Read keeps a file's first rows, which are its most frequent words, and any later row for a word of the treebanks.
+// Faults cite name.
 func Read(ctx context.Context, source io.Reader, name string, frequent int, treebanks ...[]conllu.Sentence) (*Table, error) {
 	r := &reader{
 		source: bufio.NewReaderSize(conllu.Decompress(source, name), bufferBytes), name: name,

@@ -33,7 +33,11 @@ func TestEveryFormatGivesTheSameVectors(t *testing.T) {
 		"word2vec.txt": "harbour", "glove.txt": "harbour", "fasttext.vec": "harbour", "gzip.vec.gz": "harbour", "word2vec.bin": "harbour",
 		"nbsp-word.vec": "10\u00a0000", "space-word.vec": "tea pot",
 	} {
-		table, err := vectors.ReadFile(t.Context(), "testdata/"+file, 100)
+		data, err := os.ReadFile("testdata/" + file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		table, err := vectors.Read(t.Context(), bytes.NewReader(data), file, 100)
 		if err != nil {
 			t.Fatal(err)
 		}

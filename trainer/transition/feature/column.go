@@ -1,9 +1,6 @@
 package feature
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/parsetune/parsetune/analysis/conllu"
 )
 
@@ -47,8 +44,6 @@ type Columns struct {
 	Lemma, Feats bool
 }
 
-var universalTags = strings.Fields("ADJ ADP ADV AUX CCONJ CONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X")
-
 // Survey looks at a treebank's columns. As in MaltParser, the tag is the universal one in Universal Dependencies,
 // and the fine one elsewhere.
 func Survey(sentences []conllu.Sentence) Columns {
@@ -59,7 +54,7 @@ func Survey(sentences []conllu.Sentence) Columns {
 		for i := range sentence.Words {
 			word := &sentence.Words[i]
 			coarse, fine = coarse+count(word.UPOS != conllu.Blank), fine+count(word.XPOS != conllu.Blank)
-			universal += count(slices.Contains(universalTags, word.UPOS))
+			universal += count(conllu.IsUniversalTag(word.UPOS))
 			differ = differ || word.UPOS != word.XPOS
 			found.Lemma, found.Feats = found.Lemma || word.Lemma != conllu.Blank, found.Feats || word.Feats != conllu.Blank
 		}

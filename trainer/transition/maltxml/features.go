@@ -3,7 +3,6 @@ package maltxml
 
 import (
 	"encoding/xml"
-	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -64,7 +63,7 @@ func ReadFeatures(path string) (feature.Model, error) {
 	for _, element := range file.Models[0].Features {
 		texts = append(texts, element.Text)
 		if _, err := feature.Parse(element.Text); err != nil {
-			faults.Add(locate(err, path, element.line))
+			faults.Add(fault.At(err, path, element.line))
 		}
 	}
 	if faults.Listed != nil {
@@ -72,18 +71,9 @@ func ReadFeatures(path string) (feature.Model, error) {
 	}
 	model, err := feature.Parse(strings.Join(texts, ";"))
 	if err != nil {
-		return nil, locate(err, path, 0)
+		return nil, fault.At(err, path, 0)
 	}
 	return model, nil
-}
-
-func locate(err error, path string, line int) *fault.Error {
-	found, ok := errors.AsType[*fault.Error](err)
-	if !ok {
-		found = &fault.Error{Cause: err.Error()}
-	}
-	found.File, found.Line = path, line
-	return found
 }
 
 func format[T featureFile | optionFile](file T) []byte {

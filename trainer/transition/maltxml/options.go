@@ -109,7 +109,7 @@ func ReadOptions(path string) ([]settings.Assignment, error) {
 		}
 	}
 	if err := new(settings.Default()).Apply(all); err != nil {
-		return nil, locate(err, path, 0)
+		return nil, fault.At(err, path, 0)
 	}
 	return all, nil
 }

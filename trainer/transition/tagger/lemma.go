@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/parsetune/parsetune/analysis/conllu"
+	"github.com/parsetune/parsetune/trainer/lemma"
 	"github.com/parsetune/parsetune/trainer/modelfile"
-	"github.com/parsetune/parsetune/trainer/neural/lemma"
 	"github.com/parsetune/parsetune/trainer/transition/linear"
 )
 

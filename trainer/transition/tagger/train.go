@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/parsetune/parsetune/analysis/conllu"
-	"github.com/parsetune/parsetune/trainer/neural/lemma"
+	"github.com/parsetune/parsetune/trainer/lemma"
 	"github.com/parsetune/parsetune/trainer/transition/linear"
 )
 
