@@ -28,7 +28,7 @@ func (l *lab) isSane(result worker.Result) bool { return result.Score >= l.next.
 func (l *lab) finalBest(result worker.Result) best {
 	b := best{Engine: l.engine.name, Score: result.Score, Final: l.row.Round, Projected: !l.validatesFinal()}
 	if b.Projected {
-		b.Score = l.next.Score + ensembleCeiling*(1-1/float64(result.Members))
+		b.Score = l.next.Score + ensembleWorth(result.Members)
 		if m := l.next.Measured; m != nil && m.Words > 0 {
 			b.Score += l.shortfall(float64(m.Words)) - l.shortfall(float64(result.Words))
 		}
@@ -80,6 +80,7 @@ func (l *lab) deliver(ctx context.Context, outcomes []outcome) error {
 		return err
 	}
 	description := l.describeModel(chosen, single.Result)
+	description.Tuning = l.tuningGain(outcomes)
 	if err := cmp.Or(l.writeWinner(&l.row, task.Settings, single.Steps, task.Seed), l.rateFinal(ctx, chosen, description)); err != nil {
 		return err
 	}
@@ -142,6 +143,23 @@ func (l *lab) describeModel(chosen, single worker.Result) *summary.Delivered {
 		d.Single.Gain, d.Single.GainLow, d.Single.GainHigh = &gain.Points, &gain.Low, &gain.High
 	}
 	return d
+}
+
+// tuningGain compares the members that have the tuned settings with those that kept the starting ones.
+func (l *lab) tuningGain(outcomes []outcome) *score.Gain {
+	var start, tuned rating
+	origin := l.pinned(l.next.Origin)
+	for i, m := range l.state.Open.Members {
+		if slices.Equal(m.Settings, origin) {
+			start.add(outcomes[i : i+1])
+		} else {
+			tuned.add(outcomes[i : i+1])
+		}
+	}
+	if !l.validatesFinal() || !start.ok() || !tuned.ok() {
+		return nil
+	}
+	return new(tuned.gainOver(start, l.engine.name))
 }
 
 // rateFinal fills in the final row. Its gain is over shorter trainings, and the row says so.

@@ -22,53 +22,6 @@ type member struct {
 	Slots    int
 }
 
-// layout is a way to spend the final phase's time.
-type layout struct {
-	members, slots int // slots for each member
-	words          int // that each is expected to train on
-}
-
-const (
-	threadEfficiency = 0.85 // n cores train one model n^0.85 times as fast as one does
-	ensembleCeiling  = 1.33 // points that very many members would gain; n gain 1-1/n of it
-)
-
-func (s *study) mostMembers() int {
-	if s.cfg.Single {
-		return 1
-	}
-	return maxMembers
-}
-
-// layOut weighs more members against more training for each.
-func (s *study) layOut(values options.Values, total time.Duration) (chosen layout) {
-	machine := s.pool.Capacity(s.memory(values))
-	highest := math.Inf(-1)
-	for members := 1; members <= s.mostMembers(); members++ {
-		slots := clamp(machine.Slots/members, 1, max(1, machine.Widest))
-		each := (total - s.finishingTime(values, members)) / time.Duration(waves(members, machine.Slots/slots))
-		words := min(float64(s.enough), float64(s.wordsIn(values, each))*math.Pow(float64(slots), threadEfficiency))
-		if worth := ensembleCeiling*(1-1/float64(members)) - s.shortfall(words); worth > highest {
-			highest, chosen = worth, layout{members, slots, int(words)}
-		}
-	}
-	return chosen
-}
-
-// finishingTime is what scoring the last member takes, and then the ensemble.
-func (s *study) finishingTime(values options.Values, members int) time.Duration {
-	const caution = 1.5
-	p, passes := s.paceOf(values), 1.0
-	if members > 1 {
-		passes += float64(members + 1)
-	}
-	rate := p.ParseRate
-	if rate == 0 && p.SecondsPerCost > 0 { // parsing is faster than training
-		rate = 1 / (p.SecondsPerCost * s.cost(values))
-	}
-	return seconds(caution * passes * (float64(s.scoredWords())/max(rate, 1) + 0.05))
-}
-
 // trainFinal trains the winner long on all of TRAIN, several times where that pays, and delivers the best of it.
 func trainFinal(ctx context.Context, l *lab) error {
 	if err := l.planMembers(); err != nil {
@@ -99,9 +52,9 @@ func (l *lab) planMembers() error {
 	if isNeural(l.incumbent) {
 		layout := l.layOut(l.incumbent, l.until-l.clock.now())
 		members = slices.Repeat([]member{{l.incumbent, layout.slots}}, layout.members)
-		// What won in short trials may lose in a long training, so one member keeps the starting settings.
-		if len(members) > 1 && l.allowance.fidelity() < 1 {
-			members[1].Settings = l.pinned(l.next.Origin)
+		// What won in short trials may lose in a long training, so up to half of the members keep the starting settings.
+		for i := range int(math.Ceil((1 - l.allowance.fidelity()) * float64(len(members)/2))) {
+			members[2*i+1].Settings = l.pinned(l.next.Origin)
 		}
 	}
 	if err := cmp.Or(os.RemoveAll(l.folder.path(scratchDir)), l.keepEarlierModel()); err != nil {

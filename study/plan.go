@@ -35,19 +35,17 @@ type allowance struct {
 const (
 	sideShare   = 0.05 // for an engine that runs before the neural one
 	searchShare = 0.3  // of the neural engine's time, and more once the final models have all that they need
-	leanShare   = 0.2  // the same, where they are short of training
 	paperShare  = 0.1
 )
 
 const (
 	paperWords    = 10_000_000 // the paper's large batches need these to come near convergence
-	maxMembers    = 6
+	searchPrice   = 0.15       // the points that the final models may lose for want of the search's time
 	maxSeeds      = 5
 	dearerTrials  = 1.25 // trials cost more, on average, than the settings that they start from
 	fewestRuns    = 10   // two searching phases of three trials, with a seed each to confirm them
 	usualRuns     = 18
 	fewestSteps   = 40  // of a model worth calling one
-	usualSteps    = 400 // of a trial
 	transitionRun = 150 // about how many experiments the transition engine's phases make
 )
 
@@ -98,12 +96,8 @@ func (s *study) allow(e *engine, total time.Duration, folds int) allowance {
 func (s *study) allowNeural(e *engine, a allowance) allowance {
 	const roomForALargerModel = 2
 	start := s.incumbent(e)
-	searchTime, inFull := scaled(a.Time, searchShare), s.fullFinalTime(start)
-	if s.runTime(start, s.enough) > a.Time-searchTime {
-		usual := scaled(s.batchTime(start, usualSteps*s.stepWords(start), usualRuns), dearerTrials)
-		searchTime = clamp(usual, scaled(a.Time, leanShare), searchTime)
-	}
-	searchTime = max(searchTime, a.Time-roomForALargerModel*inFull)
+	inFull := s.fullFinalTime(start)
+	searchTime := max(s.searchTime(start, a.Time), a.Time-roomForALargerModel*inFull)
 	a.FinalTime = a.Time - searchTime
 	if a.Folds > 0 && s.isToCome(e, phaseDefault) {
 		paper, words := s.paperSettings(), max(paperWords, s.enough)
@@ -123,9 +117,18 @@ func (s *study) allowNeural(e *engine, a allowance) allowance {
 	return a
 }
 
-// fullFinalTime is the most that the final phase could use.
-func (s *study) fullFinalTime(values options.Values) time.Duration {
-	return s.batchTime(values, s.enough, s.mostMembers()) + s.finishingTime(values, s.mostMembers())
+// searchTime is what the final models can spare for searchPrice, or else what the least search takes.
+func (s *study) searchTime(start options.Values, total time.Duration) time.Duration {
+	most := scaled(total, searchShare)
+	const margin = 1.4 // for the machine's speed, and a trial or two more
+	least := min(most, scaled(s.batchTime(start, s.shortestTrial(start), fewestRuns), margin*dearerTrials))
+	floor := s.layOut(start, total).worth - searchPrice
+	for spare := most; spare > least; spare -= total/100 + 1 {
+		if s.layOut(start, total-spare).worth >= floor {
+			return spare
+		}
+	}
+	return least
 }
 
 // allowSearch lets trials grow in number and in length together.
@@ -136,7 +139,7 @@ func (s *study) allowSearch(a *allowance, start options.Values, searchTime time.
 		return s.wordsIn(start, scaled(searchTime, float64(slots)/(runs*foldsEach*dearerTrials)))
 	}
 	runs := max(usualRuns*math.Sqrt(float64(wordsEach(1))/float64(s.enough)), usualRuns, 8*float64(slots))
-	shortest := max(s.profile.TreeWords, 2*fewestSteps*s.stepWords(start))
+	shortest := s.shortestTrial(start)
 	a.TrialWords = clamp(wordsEach(runs), shortest, s.enough/2)
 	a.Search = a.Folds > 0 && wordsEach(fewestRuns) >= shortest
 	if s.cfg.Seeds == 0 && wordsEach(usualRuns) >= shortest {
@@ -145,6 +148,10 @@ func (s *study) allowSearch(a *allowance, start options.Values, searchTime time.
 	// Rating the start and two winners takes up to a third of the time.
 	confirming := s.wordsIn(start, scaled(searchTime/3, 1/(3*dearerTrials*float64(s.confirmWaves(*a, start)))))
 	a.ConfirmWords = clamp(confirming, a.TrialWords, s.enough)
+}
+
+func (s *study) shortestTrial(values options.Values) int {
+	return max(s.profile.TreeWords, 2*fewestSteps*s.stepWords(values))
 }
 
 func (s *study) confirmWaves(a allowance, values options.Values) int {

@@ -112,7 +112,7 @@ func TestShortTrialsDoNotChooseForALongTraining(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m := simulate(10_000)
 		m.effect = func(s settings.Settings) float64 { return -40 * s.Neural.Dropout } // as it seems in a short trial
-		mustRun(t, m.config(t, 10*time.Minute))
+		status := mustRun(t, m.config(t, 10*time.Minute))
 		start, _ := settings.Start(m.profile)
 		hedged := false
 		for _, task := range m.done {
@@ -124,6 +124,27 @@ func TestShortTrialsDoNotChooseForALongTraining(t *testing.T) {
 		}
 		if !hedged {
 			t.Error("no final model kept the starting settings")
+		}
+		if gain := status.Delivered.Tuning; gain == nil || gain.Points <= 0 || !strings.HasPrefix(status.TuningVerdict(), "Trained in full") {
+			t.Errorf("at full length the settings gain %+v", gain)
+		}
+
+		cfg := m.config(t, 10*time.Minute)
+		cfg.Single = true
+		if status = mustRun(t, cfg); status.Delivered.Tuning != nil || !strings.Contains(status.TuningVerdict(), "may be smaller") {
+			t.Errorf("one final model compares nothing, yet: %q", status.TuningVerdict())
+		}
+	})
+}
+
+func TestAStarvedFinalTrainingKeepsMostOfTheBudget(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const budget = 2 * time.Minute
+		m := simulate(1.2 * float64(settings.EnoughWords(conllu.CountWords(sample.Train()))) / budget.Seconds())
+		m.slots = make(chan struct{}, 1)
+		status := mustRun(t, m.config(t, budget))
+		if share := row(t, status, "final").Seconds / budget.Seconds(); share < 0.75 || row(t, status, "dropout").Trials < fewestTrials {
+			t.Errorf("it got %.2f of it: %+v", share, status.Phases)
 		}
 	})
 }

@@ -82,6 +82,9 @@ func outcomeLines(status summary.Status) []string {
 	default:
 		lines = append(lines, "The parser has not been scored: the treebank or the budget was too small to validate on. More of either, or --test, gives a score.")
 	}
+	if verdict := status.TuningVerdict(); verdict != "" {
+		lines = append(lines, verdict)
+	}
 	if one := d.Single; one != nil {
 		line := fmt.Sprintf("It is an ensemble of %d models", d.Members)
 		if one.Gain != nil {

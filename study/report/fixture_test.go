@@ -91,6 +91,7 @@ func madeUpStudy(trials int) summary.Study {
 			},
 			Delivered: &summary.Delivered{
 				Engine: "neural", Members: 2, LAS: new(79.25), TestLAS: new(78.25), WordsPerSecond: 9000,
+				Tuning: &score.Gain{Points: 0.25, Low: -0.5, High: 1},
 				Single: &summary.Single{LAS: new(78.0), WordsPerSecond: 18000, Gain: new(1.25), GainLow: new(0.5), GainHigh: new(2.0)},
 				Rival:  &summary.Rival{Engine: "transition", LAS: new(68.5), WordsPerSecond: 200000},
 			},

@@ -40,11 +40,11 @@ func TestPageLeadsWithTheGains(t *testing.T) {
 	wantInOrder(t, textOf(t, must(Page(madeUpStudy(24), true))),
 		"78.25 LAS About 78 words in 100", "your test data",
 		"The neural parser delivered", "Not affordable", "−0.40 −1.10 to +0.30 No reliable gain; earlier settings kept", "+1.50 +0.70 to +2.30 Reliable gain",
-		"The transition parser", "The ensemble adds +1.25",
+		"The transition parser", "tuned settings score +0.25 (-0.50 to +1.00) against the starting ones: no reliable gain.", "The ensemble adds +1.25",
 		"19 words", "Heaps' w", "Many arcs cross.",
 		"1 failed", "Learning curves", "learning_rate How much the network changes after each batch of sentences. 62%", "dropout 0.4 → 0.31", "default → a list of 3",
 		"nsubj 100% of 3", "non-projective", "unseen 0% of 1", "1× amod attached to the wrong head", "obl taken for nmod", "owls-1",
-		"parsetune tune 'my owls.conllu'")
+		"machine. parsetune tune 'my owls.conllu'")
 }
 
 func TestWithoutExamplesNoWordIsInThePage(t *testing.T) {

@@ -1,7 +1,11 @@
 // Package summary holds a study's results as plain data. Scores are percentages, and nil where there is none.
 package summary
 
-import "time"
+import (
+	"time"
+
+	"github.com/parsetune/parsetune/analysis/score"
+)
 
 // State says whether a study is at work.
 type State string
@@ -90,8 +94,10 @@ type Delivered struct {
 	TestLAS        *float64 `json:"test_las"`
 	WordsPerSecond float64  `json:"words_per_s"` // parsing, on one core or one GPU stream
 
-	Single *Single `json:"single,omitempty"`
-	Rival  *Rival  `json:"rival,omitempty"`
+	// Tuning is what the tuned settings gain over the starting ones, where final models were trained with both.
+	Tuning *score.Gain `json:"tuning,omitempty"`
+	Single *Single     `json:"single,omitempty"`
+	Rival  *Rival      `json:"rival,omitempty"`
 }
 
 // Single is an ensemble's best member, and what the ensemble gains over it.

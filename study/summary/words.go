@@ -44,6 +44,28 @@ func (p Phase) Verdict() string {
 	return strings.Join(parts, "; ")
 }
 
+// TuningVerdict says what the search was worth to the delivered parser. It is empty where the table says it all.
+func (s Status) TuningVerdict() string {
+	if s.Delivered == nil {
+		return ""
+	}
+	if gain := s.Delivered.Tuning; gain != nil {
+		verdict := Phase{Gain: &gain.Points, GainLow: &gain.Low, GainHigh: &gain.High}.Verdict()
+		return fmt.Sprintf("Trained in full, the tuned settings score %+.2f (%+.2f to %+.2f) against the starting ones: %s.",
+			gain.Points, gain.Low, gain.High, verdict)
+	}
+	var compared, longest int
+	for _, p := range s.Phases {
+		if longest = max(longest, p.Words); p.Engine == s.Delivered.Engine && p.Gain != nil && len(p.Changes) > 0 {
+			compared = p.Words
+		}
+	}
+	if compared == 0 || 2*compared >= longest {
+		return ""
+	}
+	return fmt.Sprintf("The tuned settings won after %s words of training. After the final %s, their lead may be smaller, or gone.", Count(compared), Count(longest))
+}
+
 // Meaning puts a score into plain words.
 func Meaning(metric string, score float64) string {
 	format := map[string]string{
