@@ -21,7 +21,7 @@ const (
 
 // ensembleWorth is the points that so many members are expected to gain over one.
 func ensembleWorth(members int) float64 {
-	const ofVeryMany = 1.6
+	const ofVeryMany = 1.5
 	return ofVeryMany * (1 - 1/float64(members))
 }
 
