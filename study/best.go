@@ -30,12 +30,14 @@ func (s *study) luck() float64 {
 	return ofSeeds + ofOneWord/math.Sqrt(float64(scored))
 }
 
-// isBetter reports whether b should replace parser.model. The best of many trials is also the luckiest, so it gives
-// way to its own engine's final model, and must beat any final model clearly.
+// isBetter reports whether b should replace parser.model. The best of many trials is also the luckiest, so it must
+// beat a final model clearly.
 func (s *study) isBetter(b best) bool {
 	switch old := s.state.Best; {
-	case old == nil, b.Final > 0 && old.Final == 0 && b.Engine == old.Engine:
+	case old == nil:
 		return true
+	case b.Final > 0 && old.Final == 0 && b.Engine == old.Engine:
+		return len(s.data.Folds) == 0 || b.Score > old.Score-s.luck()
 	case b.Final == 0 && old.Final > 0:
 		return b.Score > old.Score+s.luck()
 	default:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/parsetune/parsetune/analysis/score"
 	"github.com/parsetune/parsetune/study/summary"
@@ -90,7 +91,7 @@ func (l *lab) deliver(ctx context.Context, outcomes []outcome) error {
 		l.next.Final = description
 		return l.install(b, chosen)
 	case old.Engine == b.Engine:
-		l.row.Note += "; the earlier round's model is better, and stays"
+		l.row.Note = strings.TrimPrefix(l.row.Note+"; an earlier model is better, and stays", "; ")
 	default:
 		l.next.Final = description
 	}

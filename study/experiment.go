@@ -54,7 +54,7 @@ func (l *lab) tryOnce(ctx context.Context, e attempt) (float64, error) {
 		score = noScore
 	}
 	enough := l.cfg.Trials > 0 && len(x.scores) >= l.cfg.Trials
-	if known || enough || len(x.scores) >= fewestTrials && l.clock.now()+l.trialTime() > l.searchEnd() || ctx.Err() != nil {
+	if known || enough || len(x.scores) >= fewestTrials && l.clock.now()+l.trialTime() > l.searchEnd(l.incumbent) || ctx.Err() != nil {
 		x.mu.Unlock()
 		return score, l.halted()
 	}

@@ -137,6 +137,35 @@ func TestShortTrialsDoNotChooseForALongTraining(t *testing.T) {
 	})
 }
 
+func TestADearWinnerStillLeavesTheNextPhaseItsTrials(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := simulate(30_000)
+		m.slots = make(chan struct{}, 1)
+		m.effect = func(s settings.Settings) float64 { return float64(s.Neural.Hidden+s.Neural.CharHidden)/8 - 40 }
+		cfg := m.config(t, 30*time.Minute)
+		cfg.StopAfter = "dropout"
+		status := mustRun(t, cfg)
+		if first, second := row(t, status, "architecture"), row(t, status, "dropout"); len(first.Changes) == 0 || second.Trials < 4 {
+			t.Errorf("%+v, then %+v", first, second)
+		}
+	})
+}
+
+func TestAPrunedTrialCountsItsTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := simulate(300_000)
+		m.effect = func(s settings.Settings) float64 { return -100 * s.Neural.CharDropout }
+		cfg := m.config(t, 5*time.Minute)
+		cfg.StopAfter, cfg.Trials = "dropout", 12
+		mustRun(t, cfg)
+		results, _ := summary.Read(cfg.Dir)
+		pruned := slices.DeleteFunc(results.Trials, func(t summary.Trial) bool { return t.State != summary.Pruned })
+		if len(pruned) == 0 || slices.ContainsFunc(pruned, func(t summary.Trial) bool { return t.Seconds == 0 }) {
+			t.Errorf("pruned: %+v", pruned)
+		}
+	})
+}
+
 func TestAStarvedFinalTrainingKeepsMostOfTheBudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const budget = 2 * time.Minute

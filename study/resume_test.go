@@ -135,6 +135,29 @@ func TestFailuresCostTrialsUntilAllFail(t *testing.T) {
 	})
 }
 
+func TestAFinalModelDoesNotReplaceAFarBetterTrial(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := simulate(10_000)
+		isStart := func(s settings.Settings) bool { return s.Neural.LearningRate == settings.Default().Neural.LearningRate }
+		m.effect = func(s settings.Settings) float64 {
+			if isStart(s) {
+				return -25
+			}
+			return 0
+		}
+		m.fail = func(task worker.Task) string {
+			if task.Report && !isStart(settingsOf(task.Settings)) {
+				return "the winner cannot be confirmed"
+			}
+			return ""
+		}
+		status := mustRun(t, m.config(t, 2*time.Minute))
+		if final := row(t, status, "final"); *status.Best < *final.LAS+5 || !strings.Contains(final.Note, "an earlier model is better") {
+			t.Errorf("the model scores %.2f, after %+v", *status.Best, final)
+		}
+	})
+}
+
 func TestAPhaseThatChoosesItsOwnTrialsRetracesThem(t *testing.T) {
 	deepen := func(ctx context.Context, l *lab) (options.Values, error) {
 		winner, top := l.incumbent, noScore

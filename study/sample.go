@@ -132,7 +132,18 @@ func (l *lab) wantsTrial(trials *search.Search, dimensions int) (bool, error) {
 		return true, nil
 	}
 	patience := 8*dimensions + 2*l.slots(l.incumbent)
-	return sinceGain(started) < patience && l.clock.now()+l.trialTime()*3/4 <= l.searchEnd(), nil
+	return sinceGain(started) < patience && l.clock.now()+l.trialTime()*3/4 <= l.searchEnd(l.leader(started)), nil
+}
+
+// leader is the settings of the best complete trial, or else the incumbent.
+func (l *lab) leader(trials []search.Trial) options.Values {
+	best := search.Trial{Value: noScore}
+	for _, t := range trials {
+		if t.State == search.Complete && t.Value > best.Value {
+			best = t
+		}
+	}
+	return l.settingsAt(best.Point)
 }
 
 // sinceGain counts the trials after the last one that raised the best score by enough to matter.
@@ -152,21 +163,25 @@ func (l *lab) trialTime() time.Duration {
 	return l.runTime(l.incumbent, l.allowance.TrialWords) * time.Duration(l.allowance.Folds)
 }
 
-// searchEnd leaves the phase time to confirm its winner.
-func (l *lab) searchEnd() time.Duration {
+// searchEnd leaves the phase time to confirm its winner, which may be a dearer model than the incumbent.
+func (l *lab) searchEnd(winner options.Values) time.Duration {
 	m := l.measureOf(l.incumbent)
 	runs := m.count()
 	if !m.equal(l.next.Measured) {
 		runs *= 2
 	}
-	confirming := l.batchTime(l.incumbent, m.Words, runs)
+	confirming := max(l.batchTime(l.incumbent, m.Words, runs), l.batchTime(winner, m.Words, runs))
+	if isNeural(winner) { // a long confirmation takes half of the phase, and the rest from what the final phase can spare
+		const caution = 1.5
+		return min(max(l.until-confirming, (l.state.Open.Start+l.until)/2), l.deadline-scaled(confirming, caution))
+	}
 	// Most of the transition engine's trials start warm, and take a fraction of the time of a confirming run.
 	cold := seconds(1.5*l.paceOf(l.incumbent).Longest) * time.Duration(waves(runs, l.slots(l.incumbent)))
 	return min(l.until-confirming, l.deadline-max(dearestTrial*confirming, cold))
 }
 
 func (l *lab) sampleOnce(ctx context.Context, trials *search.Search, trial search.Trial) error {
-	ctx, cancel := l.clock.until(ctx, max(l.searchEnd(), l.clock.now()+dearestTrial*l.trialTime()+tick))
+	ctx, cancel := l.clock.until(ctx, max(l.searchEnd(l.incumbent), l.clock.now()+dearestTrial*l.trialTime()+tick))
 	defer cancel()
 	_, err := l.runTrial(ctx, trials, trial, attempt{values: l.settingsAt(trial.Point), prunable: true})
 	return err

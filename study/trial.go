@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,6 +55,7 @@ func (l *lab) runTrial(ctx context.Context, trials *search.Search, trial search.
 	end := search.Outcome{State: search.Complete}
 	var sum, spent float64
 	for task.Fold = 0; task.Fold < l.allowance.Folds && end.State == search.Complete; task.Fold++ {
+		began := l.clock.now()
 		o, err := l.train(ctx, run{
 			name: fmt.Sprintf("trial %d", trial.Number), task: task,
 			watcher: worker.Watcher{Progress: func(p worker.Progress) {
@@ -62,7 +64,7 @@ func (l *lab) runTrial(ctx context.Context, trials *search.Search, trial search.
 				}
 			}},
 		})
-		switch spent += o.Seconds; {
+		switch spent += cmp.Or(o.Seconds, (l.clock.now() - began).Seconds()); { // one that is cut short has no result
 		case errors.Is(err, errHopeless):
 			end = search.Outcome{State: search.Pruned, Reason: err.Error()}
 		case o.outOfTime():
