@@ -47,20 +47,10 @@ func (p *Predictor) lemma(b *ballot, row int, w *conllu.Word) string {
 	return text
 }
 
-// writeHeads decodes the mean of the members' scores, which is the geometric mean of their probabilities.
 func (p *Predictor) writeHeads(tokens int) {
 	first := p.members[0].parser
 	over := first.pass.sentences
 	stride := over.Longest()
-	p.arcs = resized(p.arcs, tokens*stride)
-	p.tape.Device.Read(p.arcs, first.scores.arcs.Matrix)
-	for i, member := range p.members[1:] {
-		p.scores = resized(p.scores, len(p.arcs))
-		p.tape.Device.Read(p.scores, member.parser.scores.arcs.Matrix)
-		for j, score := range p.scores {
-			p.arcs[j] += (score - p.arcs[j]) / float32(i+2)
-		}
-	}
 	decode := p.decoder.MST
 	if first.shape.Projective {
 		decode = p.decoder.Eisner
@@ -83,8 +73,10 @@ func (p *Predictor) writeHeads(tokens int) {
 func (p *Predictor) writeLabels(tokens int) {
 	p.labels.open(tokens)
 	for _, member := range p.members {
+		p.tape.Reset()
 		net := member.parser
-		p.labels.cast(p.tape.Device, net.Network, net.graph.tree.labels(&net.pass, net.scores.treeScores, p.headRows).Matrix)
+		views := treeScores{labelDep: p.tape.Constant(member.labelDep, net.shape.LabelDim), labelHead: p.tape.Constant(member.labelHead, net.shape.LabelDim)}
+		p.labels.cast(p.tape.Device, net.Network, net.graph.tree.labels(&net.pass, views, p.headRows).Matrix)
 	}
 	eachToken(p.sentences, func(row int, w *conllu.Word) {
 		fits := p.fits[0]

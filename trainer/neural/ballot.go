@@ -1,7 +1,7 @@
 package neural
 
 import (
-	"slices"
+	"math"
 
 	"github.com/parsetune/parsetune/trainer/tensor"
 )
@@ -50,13 +50,28 @@ func (b *ballot) cast(d tensor.Device, n *Network, scores tensor.Matrix) {
 	places := b.voters[n]
 	for token := range scores.Rows {
 		row, sums := b.scores[token*scores.Cols:][:scores.Cols], b.row(token)
-		floor := slices.Max(row) - hopeless
-		for class, score := range row {
-			if score > floor {
-				sums[places[class]] += score - floor
-			}
+		floor := highest(row) - hopeless
+		for class, place := range places[:len(row)] {
+			sums[place] += positivePart(row[class] - floor)
 		}
 	}
+}
+
+// highest is several times as fast as slices.Max, which must look out for NaN.
+func highest(scores []float32) float32 {
+	top := scores[0]
+	for _, score := range scores {
+		if score > top {
+			top = score
+		}
+	}
+	return top
+}
+
+// positivePart has no branch, since one would be mispredicted for a good part of the classes.
+func positivePart(x float32) float32 {
+	bits := math.Float32bits(x)
+	return math.Float32frombits(bits &^ uint32(int32(bits)>>31))
 }
 
 func (b *ballot) row(token int) []float32 { return b.sums[token*b.classes.size():][:b.classes.size()] }

@@ -35,6 +35,8 @@ type Predictor struct {
 type placedMember struct {
 	tagger, parser *placed
 	tags           [columns]ballot // the tagger's alone, for its parser to read
+
+	labelDep, labelHead []float32 // of the batch, kept until the members have voted on the heads
 }
 
 // placed is one network on the device.
@@ -114,11 +116,11 @@ func (p *Predictor) Annotate(sentences []conllu.Sentence) error {
 }
 
 func (p *Predictor) annotateBatch(tokens int) {
-	p.tape.Reset()
 	for c := range p.tags {
 		p.tags[c].open(tokens)
 	}
 	for i := range p.members {
+		p.tape.Reset() // the members take turns in the same scratch memory
 		member, input := &p.members[i], p.sentences
 		if member.tagger != nil {
 			p.run(member.tagger, input)
@@ -126,6 +128,7 @@ func (p *Predictor) annotateBatch(tokens int) {
 		}
 		if member.parser != nil {
 			p.run(member.parser, input)
+			p.keepTreeScores(member, i)
 		}
 	}
 	p.writeTags(&p.tags, p.sentences)
@@ -143,6 +146,25 @@ func (p *Predictor) run(net *placed, sentences []*conllu.Sentence) {
 	net.pass.fill(p.numbers)
 	net.scores = net.graph.apply(&net.pass)
 	net.vote(&p.tags)
+}
+
+// keepTreeScores adds the nth member's arcs to the mean score, which is the geometric mean of the probabilities.
+func (p *Predictor) keepTreeScores(member *placedMember, n int) {
+	read := func(into []float32, from tensor.Tensor) []float32 {
+		into = resized(into, from.Rows*from.Cols)
+		p.tape.Device.Read(into, from.Matrix)
+		return into
+	}
+	scores := member.parser.scores
+	member.labelDep, member.labelHead = read(member.labelDep, scores.labelDep), read(member.labelHead, scores.labelHead)
+	if n == 0 {
+		p.arcs = read(p.arcs, scores.arcs)
+		return
+	}
+	p.scores = read(p.scores, scores.arcs)
+	for j, score := range p.scores {
+		p.arcs[j] += (score - p.arcs[j]) / float32(n+1)
+	}
 }
 
 func (net *placed) vote(ballots *[columns]ballot) {
