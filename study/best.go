@@ -13,6 +13,7 @@ type best struct {
 	Engine string
 	Score  float64 // on the first fold's search sentences
 	Final  int     // the round whose final phase trained it, or 0
+	Words  int     // of a final model's training, over all its members
 	// A model that was trained on those sentences too is Projected: its Score is what its training leads one to expect.
 	Projected bool
 }
@@ -40,6 +41,9 @@ func (s *study) isBetter(b best) bool {
 		return len(s.data.Folds) == 0 || b.Score > old.Score-s.luck()
 	case b.Final == 0 && old.Final > 0:
 		return b.Score > old.Score+s.luck()
+	case b.Projected && b.Final > old.Final && b.Engine == old.Engine && b.Words > 0:
+		// Projections from ratings of different lengths do not compare, and a later round's settings are no worse.
+		return 5*b.Words >= 4*old.Words
 	default:
 		return b.Score > old.Score
 	}

@@ -27,11 +27,11 @@ func (l *lab) isSane(result worker.Result) bool { return result.Score >= l.next.
 
 // finalBest rates a final model. Without a dev file its score is on its own training sentences, and means nothing.
 func (l *lab) finalBest(result worker.Result) best {
-	b := best{Engine: l.engine.name, Score: result.Score, Final: l.row.Round, Projected: !l.validatesFinal()}
+	b := best{Engine: l.engine.name, Score: result.Score, Final: l.row.Round, Words: result.Words * result.Members, Projected: !l.validatesFinal()}
 	if b.Projected {
 		b.Score = l.next.Score + ensembleWorth(result.Members)
 		if m := l.next.Measured; m != nil && m.Words > 0 {
-			b.Score += l.shortfall(float64(m.Words)) - l.shortfall(float64(result.Words))
+			b.Score += l.climb(float64(m.Words), float64(result.Words))
 		}
 	}
 	return b

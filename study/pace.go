@@ -94,6 +94,13 @@ func (s *study) batchTime(values options.Values, words, runs int) time.Duration 
 
 func waves(runs, atOnce int) int { return (runs + max(1, atOnce) - 1) / max(1, atOnce) }
 
+// climb is the points to expect from training on more words. Networks learn most in their first million, whatever the
+// treebank's size. That part is fitted to a slow starter, Hungarian, so that a short rating never rules the network out.
+func (s *study) climb(from, to float64) float64 {
+	early := func(words float64) float64 { return 4.5 * math.Pow(max(words, 1)/1e6, -0.8) }
+	return max(s.shortfall(from)-s.shortfall(to), early(from)-early(to))
+}
+
 // shortfall is a rough learning curve: the points that a model trained on so many words is below one trained
 // on enough. It weighs a model's size against its training, and is never reported as a result.
 func (s *study) shortfall(words float64) float64 {

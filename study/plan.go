@@ -120,8 +120,8 @@ func (s *study) allowNeural(e *engine, a allowance) allowance {
 // searchTime is what the final models can spare for searchPrice, or else what the least search takes.
 func (s *study) searchTime(start options.Values, total time.Duration) time.Duration {
 	most := scaled(total, searchShare)
-	const margin = 1.4 // for the machine's speed, and a trial or two more
-	least := min(most, scaled(s.batchTime(start, s.shortestTrial(start), fewestRuns), margin*dearerTrials))
+	const runs, words = 14, 150_000 // on fewer words, a network has hardly begun to parse
+	least := min(most, scaled(s.batchTime(start, max(words, s.shortestTrial(start)), runs), dearerTrials))
 	floor := s.layOut(start, total).worth - searchPrice
 	for spare := most; spare > least; spare -= total/100 + 1 {
 		if s.layOut(start, total-spare).worth >= floor {

@@ -78,7 +78,9 @@ func TestAShortBudgetSplitsThenOnlyTrainsThenNamesTheMinimum(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		cfg := simulate(10_000).config(t, 5*time.Minute)
 		cfg.Data.Dev = nil
-		mustRun(t, cfg)
+		if note := mustRun(t, cfg).StandIn(); !strings.Contains(note, "words of training, where the parser had") {
+			t.Errorf("a short training's score is explained as %q", note)
+		}
 		if results, _ := summary.Read(cfg.Dir); results.Validation.Kind != "split" || !strings.Contains(results.Validation.Reason, "cannot pay") {
 			t.Errorf("validation is %+v", results.Validation)
 		}
@@ -169,9 +171,12 @@ func TestAPrunedTrialCountsItsTime(t *testing.T) {
 func TestAStarvedFinalTrainingKeepsMostOfTheBudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const budget = 2 * time.Minute
-		m := simulate(1.2 * float64(settings.EnoughWords(conllu.CountWords(sample.Train()))) / budget.Seconds())
+		large := slices.Repeat(sample.Train(), 20)
+		m := simulate(0.5 * float64(settings.EnoughWords(conllu.CountWords(large))) / budget.Seconds())
 		m.slots = make(chan struct{}, 1)
-		status := mustRun(t, m.config(t, budget))
+		cfg := m.config(t, budget)
+		cfg.Data.Train = treebank(large)
+		status := mustRun(t, cfg)
 		if share := row(t, status, "final").Seconds / budget.Seconds(); share < 0.75 || row(t, status, "dropout").Trials < fewestTrials {
 			t.Errorf("it got %.2f of it: %+v", share, status.Phases)
 		}
@@ -215,10 +220,11 @@ func TestGainsAreClaimedOnlyWhereTheyAreReal(t *testing.T) {
 
 func TestTheMoreAccurateEngineIsDelivered(t *testing.T) {
 	for _, hasDev := range []bool{true, false} {
-		// The first beats every short neural trial, but not the final training.
-		for lead, want := range map[float64]string{3: settings.EngineNeural, 15: settings.EngineTransition} {
+		// The first beats every short neural trial by far, but not the final training.
+		for lead, want := range map[float64]string{3: settings.EngineNeural, 25: settings.EngineTransition} {
 			synctest.Test(t, func(t *testing.T) {
 				m := simulate(10_000)
+				m.early = 18
 				m.effect = func(s settings.Settings) float64 {
 					if s.Engine == settings.EngineTransition {
 						return lead

@@ -74,6 +74,21 @@ func TestALargerBudgetContinuesAFinishedStudy(t *testing.T) {
 	})
 }
 
+func TestWithoutADevFileALongerRoundReplacesTheModelAndAShorterOneDoesNot(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cfg := simulate(10_000).config(t, time.Minute)
+		cfg.Data.Dev = nil
+		mustRun(t, cfg)
+		for _, budget := range []time.Duration{10 * time.Minute, 11 * time.Minute} {
+			cfg.Budget = budget
+			final := row(t, mustRun(t, cfg), "final")
+			if strings.Contains(final.Note, "an earlier model is better") != (final.Round == 3) {
+				t.Errorf("got %+v", final)
+			}
+		}
+	})
+}
+
 func TestEditsAreTakenUpAndTheStudysOwnChoicesPinNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m := simulate(10_000)

@@ -30,6 +30,7 @@ type simulation struct {
 	speed  func() float64                  // words a second on each of two slots, with the starting settings
 	effect func(settings.Settings) float64 // points that some settings are truly worth
 	fail   func(worker.Task) string        // why a task fails, if it does
+	early  float64                         // the points that a network lacks after 100,000 words, beyond its usual curve
 	data   *worker.Data
 	slots  chan struct{}
 
@@ -119,7 +120,7 @@ func (m *simulation) Run(ctx context.Context, task worker.Task, w worker.Watcher
 }
 
 func (m *simulation) truth(s settings.Settings, words int) float64 {
-	return 80 + m.effect(s) - min(40, 1.5*math.Sqrt(float64(settings.EnoughWords(m.profile.Words))/float64(max(1, words))))
+	return 80 + m.effect(s) - m.early*1e5/float64(max(1e5, words)) - min(40, 1.5*math.Sqrt(float64(settings.EnoughWords(m.profile.Words))/float64(max(1, words))))
 }
 
 func (m *simulation) train(ctx context.Context, task worker.Task, s settings.Settings, w worker.Watcher) (words int) {

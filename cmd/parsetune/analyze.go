@@ -65,13 +65,19 @@ type startingChoice struct {
 	Reason   string   `json:"reason"`
 }
 
-// analyze describes a treebank even where it has no trees, and then warns of that. devPath may be empty.
+// analyze describes a treebank even where it has no trees, and then warns of that. Without devPath, a folder's dev files serve.
 func analyze(paths []string, devPath string, o conllu.Options) (*findings, error) {
 	train, err := analysis.Read(paths, o)
+	var devPaths []string
+	if devPath != "" {
+		devPaths = []string{devPath}
+	} else if err == nil {
+		devPaths = train.DevFiles
+	}
 	var dev *analysis.Treebank
 	var devErr error
-	if devPath != "" {
-		dev, devErr = analysis.Load([]string{devPath}, o)
+	if devPaths != nil {
+		dev, devErr = analysis.Load(devPaths, o)
 	}
 	if err := errors.Join(err, devErr); err != nil {
 		return nil, err

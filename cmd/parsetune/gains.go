@@ -77,8 +77,7 @@ func outcomeLines(status summary.Status) []string {
 	case summary.OnHeld:
 		lines = append(lines, "The parser scores "+scores("held-back validation sentences"))
 	case summary.OnLessData:
-		lines = append(lines, "The parser has learnt from all your data, so none is left to score it on. With less data and training,",
-			"its settings scored "+scores("held-back sentences"))
+		lines = append(lines, "Its settings score "+scores("held-back sentences"), status.StandIn())
 	default:
 		lines = append(lines, "The parser has not been scored: the treebank or the budget was too small to validate on. More of either, or --test, gives a score.")
 	}

@@ -78,15 +78,20 @@ type headline struct {
 
 func headlineOf(s summary.Status) headline {
 	score, basis := s.Headline()
-	if basis == summary.Unscored {
+	h := headline{Score: &score, Meaning: summary.Meaning(s.Metric, score)}
+	switch basis {
+	case summary.OnTest:
+		h.Measure = "Measured on your test data, which played no part in making or choosing it."
+	case summary.OnHeld:
+		h.Measure = "Measured on validation sentences that were kept from the search."
+	case summary.OnLessData:
+		h.Measure = s.StandIn()
+	case summary.OnSearched:
+		h.Measure = "Measured on the sentences that chose this parser, which flatters it."
+	default:
 		return headline{}
 	}
-	return headline{&score, summary.Meaning(s.Metric, score), map[summary.Basis]string{
-		summary.OnTest:     "Measured on your test data, which played no part in making or choosing it.",
-		summary.OnHeld:     "Measured on validation sentences that were kept from the search.",
-		summary.OnLessData: "The parser has learnt from all your data, so none is left to score it on. This is what its settings scored with less data and training, on sentences kept from the search.",
-		summary.OnSearched: "Measured on the sentences that chose this parser, which flatters it.",
-	}[basis]}
+	return h
 }
 
 // Dots is a hundred words or sentences, true for those that come out right.

@@ -1,5 +1,7 @@
 package summary
 
+import "fmt"
+
 // Basis is what a parser's score was measured on.
 type Basis int
 
@@ -25,11 +27,31 @@ func (s Status) Headline() (float64, Basis) {
 	case d.LAS != nil:
 		return *d.LAS, OnHeld
 	}
-	score, basis := 0.0, Unscored
+	if rated, _ := s.lastRated(); rated.LAS != nil {
+		return *rated.LAS, OnLessData
+	}
+	return 0, Unscored
+}
+
+// lastRated gives the delivered engine's last phase with a score, and the most training that any of its phases had.
+func (s Status) lastRated() (rated Phase, longest int) {
 	for _, p := range s.Phases {
-		if p.Engine == d.Engine && p.LAS != nil {
-			score, basis = *p.LAS, OnLessData
+		if p.Engine != s.Delivered.Engine {
+			continue
+		}
+		if longest = max(longest, p.Words); p.LAS != nil {
+			rated = p
 		}
 	}
-	return score, basis
+	return rated, longest
+}
+
+// StandIn explains a score whose basis is OnLessData.
+func (s Status) StandIn() string {
+	training := ""
+	if rated, longest := s.lastRated(); 2*rated.Words < longest {
+		training = fmt.Sprintf(" and %s words of training, where the parser had %s", Count(rated.Words), Count(longest))
+	}
+	return fmt.Sprintf("The parser has learnt from all your data, so the score is that of a stand-in, with four fifths of the data%s. "+
+		"Expect the parser to do better; --test gives it a score of its own.", training)
 }

@@ -54,12 +54,13 @@ func (s Status) TuningVerdict() string {
 		return fmt.Sprintf("Trained in full, the tuned settings score %+.2f (%+.2f to %+.2f) against the starting ones: %s.",
 			gain.Points, gain.Low, gain.High, verdict)
 	}
-	var compared, longest int
+	compared := 0
 	for _, p := range s.Phases {
-		if longest = max(longest, p.Words); p.Engine == s.Delivered.Engine && p.Gain != nil && len(p.Changes) > 0 {
+		if p.Engine == s.Delivered.Engine && p.Gain != nil && len(p.Changes) > 0 {
 			compared = p.Words
 		}
 	}
+	_, longest := s.lastRated()
 	if compared == 0 || 2*compared >= longest {
 		return ""
 	}
