@@ -18,6 +18,10 @@ type pace struct {
 	Longest        float64 // the seconds of the longest run, for an engine without an allowance
 }
 
+func (p pace) isKnown(e *engine) bool {
+	return p.SecondsPerCost > 0 || e.name != settings.EngineNeural && p != pace{}
+}
+
 // learn follows the machine as it speeds up and slows down.
 func (p *pace) learn(result worker.Result, cost float64, task worker.Task) {
 	const memory = 0.6

@@ -56,6 +56,18 @@ func TestAMachineThatSlowsDownStillDeliversInTime(t *testing.T) {
 	}
 }
 
+func TestASlowStartIsNotTakenForASlowMachine(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := simulate(10_000)
+		m.setUp = 10 * time.Second
+		cfg := m.config(t, 30*time.Minute)
+		cfg.StopAfter = "architecture"
+		if got := row(t, mustRun(t, cfg), "architecture"); got.Trials < 4 || got.Words < 100_000 {
+			t.Errorf("got %+v", got)
+		}
+	})
+}
+
 func TestARichBudgetAffordsTheYardstickAndFoldsAndEndsEarly(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m, started := simulate(1e6), time.Now()

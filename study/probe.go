@@ -28,7 +28,7 @@ func (s *study) replan(ctx context.Context) (changed bool, err error) {
 	if underWay && (s.planHolds(main) || s.clock.now() >= s.end()) {
 		return false, nil
 	}
-	if old == nil || old.Device != s.pool.Capacity(0).Device || s.standing(main).Pace == (pace{}) {
+	if old == nil || old.Device != s.pool.Capacity(0).Device || !s.standing(main).Pace.isKnown(main) {
 		err = s.probe(ctx, main)
 	}
 	if err == nil && !underWay {
@@ -69,7 +69,7 @@ func (s *study) probe(ctx context.Context, e *engine) error {
 		task.Steps, task.Limit = probeSteps, clamp(s.state.Budget/80, 400*time.Millisecond, 4*time.Second)
 	}
 	keep := func(result worker.Result) error { return s.offer(best{Engine: e.name, Score: result.Score}, result) }
-	for attempt := 0; s.paceOf(task.Settings) == (pace{}); attempt++ {
+	for attempt := 0; !s.paceOf(task.Settings).isKnown(e); attempt++ {
 		if errors.Is(context.Cause(ctx), errOutOfTime) {
 			return s.budgetFault(4 * max(s.state.Budget, s.clock.now()))
 		}
@@ -84,6 +84,9 @@ func (s *study) probe(ctx context.Context, e *engine) error {
 		}
 		if err := group.Wait(); err != nil {
 			return err
+		}
+		if isNeural(task.Settings) { // reading a large treebank in may have taken all of the time
+			task.Limit = 2*task.Limit + seconds(s.paceOf(task.Settings).Overhead)
 		}
 	}
 	return nil

@@ -31,6 +31,7 @@ type simulation struct {
 	effect func(settings.Settings) float64 // points that some settings are truly worth
 	fail   func(worker.Task) string        // why a task fails, if it does
 	early  float64                         // the points that a network lacks after 100,000 words, beyond its usual curve
+	setUp  time.Duration                   // before the first step of a network
 	data   *worker.Data
 	slots  chan struct{}
 
@@ -102,8 +103,12 @@ func (m *simulation) Run(ctx context.Context, task worker.Task, w worker.Watcher
 		worker.Pause(ctx, time.Second)
 		truth = 70 + m.effect(s)
 	} else if task.Members == nil {
-		result.Words = m.train(ctx, task, s, w)
-		result.Steps, result.TrainRate = result.Words/max(1, s.Neural.BatchWords), float64(result.Words)/time.Since(started).Seconds()
+		worker.Pause(ctx, m.setUp)
+		if task.Limit == 0 || task.Limit > m.setUp {
+			task.Limit = max(0, task.Limit-m.setUp)
+			result.Words = m.train(ctx, task, s, w)
+			result.Steps, result.TrainRate = result.Words/max(1, s.Neural.BatchWords), float64(result.Words)/(time.Since(started)-m.setUp).Seconds()
+		}
 		truth = m.truth(s, result.Words)
 	}
 	if ctx.Err() != nil {

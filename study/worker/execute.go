@@ -102,7 +102,6 @@ func (t *trainers) learn(ctx context.Context, device tensor.Device, task Task, w
 			return nil
 		}
 	}
-	started := time.Now()
 	var warm, last time.Time
 	job.Observe = func(p trainer.Progress) error {
 		if last = time.Now(); warm.IsZero() && p.Step >= warmUpSteps {
@@ -120,7 +119,6 @@ func (t *trainers) learn(ctx context.Context, device tensor.Device, task Task, w
 		return nil, err
 	}
 	result.Steps, result.Words = model.Info.Steps, model.Info.Words
-	result.TrainRate = float64(result.Words) / time.Since(started).Seconds()
 	if !warm.IsZero() && last.After(warm) && result.Steps > warmUpSteps {
 		result.TrainRate = float64(result.Words) * (1 - warmUpSteps/float64(result.Steps)) / last.Sub(warm).Seconds()
 	}

@@ -73,7 +73,7 @@ type Result struct {
 	Steps, Words int
 	Members      int
 	Seconds      float64
-	TrainRate    float64 // words a second, without start-up and scoring
+	TrainRate    float64 // words a second, without start-up and scoring; 0 if there were too few steps to tell
 	ParseRate    float64
 
 	Model     []byte            `json:",omitempty"`
