@@ -23,6 +23,7 @@ type mistakes struct {
 	ArcLengths, Projectivity, Familiarity []group
 	Confusions                            []confusion
 	Examples                              bool
+	StandIn                               bool // the delivered parser has learnt from the sentences, so another parsed them
 }
 
 type group struct{ score.Group }
@@ -50,7 +51,7 @@ func mistakesOf(s summary.Study, examples bool) *mistakes {
 	relations := groupsOf(b.Relations)
 	main := min(len(relations), mainRelations)
 	m := &mistakes{
-		Relations: relations[:main], RareRelations: relations[main:], Examples: examples,
+		Relations: relations[:main], RareRelations: relations[main:], Examples: examples, StandIn: s.Delivered != nil && s.Delivered.LAS == nil,
 		ArcLengths: groupsOf(b.ArcLengths), Projectivity: groupsOf(b.Projectivity), Familiarity: groupsOf(b.Familiarity),
 	}
 	for _, g := range relations {

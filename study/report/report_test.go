@@ -47,6 +47,15 @@ func TestPageLeadsWithTheGains(t *testing.T) {
 		"machine. parsetune tune 'my owls.conllu'")
 }
 
+func TestAParserThatLearntFromEverythingNamesItsStandIns(t *testing.T) {
+	s := madeUpStudy(24)
+	if strings.Contains(textOf(t, must(Page(s, true))), "earlier, weaker model") {
+		t.Error("a validated parser's own mistakes are disowned")
+	}
+	s.Delivered.LAS, s.Delivered.TestLAS = nil, nil
+	wantInOrder(t, textOf(t, must(Page(s, true))), "the score is that of a stand-in", "the mistakes of an earlier, weaker model")
+}
+
 func TestWithoutExamplesNoWordIsInThePage(t *testing.T) {
 	s := madeUpStudy(24)
 	with, without := textOf(t, must(Page(s, true))), string(must(Page(s, false)))

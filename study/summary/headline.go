@@ -53,5 +53,5 @@ func (s Status) StandIn() string {
 		training = fmt.Sprintf(" and %s words of training, where the parser had %s", Count(rated.Words), Count(longest))
 	}
 	return fmt.Sprintf("The parser has learnt from all your data, so the score is that of a stand-in, with four fifths of the data%s. "+
-		"Expect the parser to do better; --test gives it a score of its own.", training)
+		"Expect the parser to do better; only test data can show by how much.", training)
 }
