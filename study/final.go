@@ -71,7 +71,7 @@ func (l *lab) memberTask(i int) worker.Task {
 	m := l.state.Open.Members[i]
 	task := worker.Task{
 		Settings: m.Settings, Slots: m.Slots, Seed: l.seedFor("final %s %d", l.id, i),
-		CheckpointEvery: clamp(l.state.Budget/40, time.Second, 2*time.Minute),
+		CheckpointEvery: clamp(l.state.Budget/15, time.Second, 2*time.Minute),
 		AllData:         true, Deliverable: true, Report: true, KeepAbove: worker.KeepAny,
 	}
 	if l.validatesFinal() && isNeural(m.Settings) {

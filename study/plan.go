@@ -117,7 +117,7 @@ func (s *study) allowNeural(e *engine, a allowance) allowance {
 	return a
 }
 
-// searchTime is what the final models can spare for searchPrice, or else what the least search takes.
+// searchTime is what the final models can spare for searchPrice, or else what the least search takes, or else nothing.
 func (s *study) searchTime(start options.Values, total time.Duration) time.Duration {
 	most := scaled(total, searchShare)
 	const runs, words = 14, 150_000 // on fewer words, a network has hardly begun to parse
@@ -127,6 +127,11 @@ func (s *study) searchTime(start options.Values, total time.Duration) time.Durat
 		if s.layOut(start, total-spare).worth >= floor {
 			return spare
 		}
+	}
+	// In one pass nothing is learnt by heart, so such trials cannot tell what a long training needs.
+	if s.cfg.Trials == 0 && s.wordsIn(start, scaled(least, float64(s.slots(start))/(runs*dearerTrials))) < 2*s.profile.TreeWords &&
+		s.layOut(start, total-least).worth < floor {
+		return 0
 	}
 	return least
 }

@@ -184,13 +184,23 @@ func TestAStarvedFinalTrainingKeepsMostOfTheBudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const budget = 2 * time.Minute
 		large := slices.Repeat(sample.Train(), 20)
-		m := simulate(0.5 * float64(settings.EnoughWords(conllu.CountWords(large))) / budget.Seconds())
+		m := simulate(0.8 * float64(settings.EnoughWords(conllu.CountWords(large))) / budget.Seconds())
 		m.slots = make(chan struct{}, 1)
 		cfg := m.config(t, budget)
 		cfg.Data.Train = treebank(large)
 		status := mustRun(t, cfg)
 		if share := row(t, status, "final").Seconds / budget.Seconds(); share < 0.75 || row(t, status, "dropout").Trials < fewestTrials {
 			t.Errorf("it got %.2f of it: %+v", share, status.Phases)
+		}
+
+		// Trials of one pass are not worth a sixth of the time, unless the user asks for some.
+		for _, trials := range []int{0, 2} {
+			m.speed = func() float64 { return 100 * float64(conllu.CountWords(large)) / budget.Seconds() }
+			cfg.Dir, cfg.Trials = t.TempDir(), trials
+			status = mustRun(t, cfg)
+			if share := row(t, status, "final").Seconds / budget.Seconds(); row(t, status, "dropout").Trials != trials || trials == 0 && share < 0.9 {
+				t.Errorf("with --trials %d it got %.2f of it: %+v", trials, share, status.Phases)
+			}
 		}
 	})
 }
