@@ -109,7 +109,7 @@ func (l *lab) join(ctx context.Context, members []candidate) (none worker.Result
 	sum := 0.0
 	for _, m := range members {
 		model, err := os.ReadFile(l.folder.path(l.scratch("model", m.number)))
-		if err == nil && (!l.validatesFinal() || m.Score >= top.Score-l.luck()) {
+		if err == nil && l.finalBest(m.Result).Score >= l.finalBest(top.Result).Score-l.luck() {
 			task.Members, sum = append(task.Members, model), sum+m.Score
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -54,6 +55,28 @@ func TestAMachineThatSlowsDownStillDeliversInTime(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAMemberThatASlowdownCutShortIsLeftOutOfTheEnsemble(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m, slowed := simulate(20_000), new(atomic.Bool)
+		m.speed = func() float64 {
+			if slowed.Load() {
+				return 1000
+			}
+			return 20_000
+		}
+		cfg := m.config(t, 8*time.Minute)
+		cfg.Data.Dev = nil
+		cfg.Watch = func(s summary.Status) {
+			if s.Current != nil && slices.ContainsFunc(s.Current.Running, func(a summary.Activity) bool { return strings.HasPrefix(a.Name, "model 4") }) {
+				slowed.Store(true)
+			}
+		}
+		if status := mustRun(t, cfg); !slowed.Load() || status.Delivered.Members != 2 {
+			t.Errorf("delivered %+v", status.Delivered)
+		}
+	})
 }
 
 func TestASlowStartIsNotTakenForASlowMachine(t *testing.T) {
