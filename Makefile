@@ -31,10 +31,8 @@ DEVICE ?= cpu
 bench: build
 	$(PYTHON) bench/compare.py bin/parsetune $(TREEBANK) --device $(DEVICE)
 
-# Optuna's Gaussian process is slow, so it gets five seeds, and parsetune is run again on the same five.
 bench-sampler:
-	go run ./bench/sampler -python $(PYTHON) -seeds 20 -only '/(parsetune|.*TPE)'
-	go run ./bench/sampler -python $(PYTHON) -seeds 5 -only '/(parsetune$$|.*off$$|.*Gaussian)'
+	go run ./bench/sampler -python $(PYTHON) -seeds 20
 
 bench-workers:
 	go test -run '^$$' -bench ManyWorkers -benchtime 1x ./study
