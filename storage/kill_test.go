@@ -58,7 +58,8 @@ func TestKillsLoseNoFinishedTrial(t *testing.T) {
 	}
 	s = open(t, path)
 	for _, trial := range must(s.GetAllTrials(study)) {
-		whole := trial.State == goptuna.TrialStateComplete && trial.Value == float64(trial.ID) && trial.UserAttrs[ReasonKey] == reasonOf(trial.ID)
+		whole := trial.State == goptuna.TrialStateComplete && trial.Value == float64(trial.ID) &&
+			len(trial.UserAttrs) == 1 && trial.UserAttrs[ReasonKey] == reasonOf(trial.ID)
 		untouched := trial.State == goptuna.TrialStateRunning && trial.Value == 0 && len(trial.UserAttrs) == 0
 		if !whole && (announced[trial.ID] || !untouched) {
 			t.Errorf("trial %d is %v, with the value %v", trial.ID, trial.State, trial.Value)

@@ -150,8 +150,9 @@ func (s *study) stepsFor(values options.Values, words int) int {
 	}
 	if settingsOf(values).Neural.Transfer == settings.TransferOwn {
 		// Without the related treebanks a model converges sooner, and on equal words it would win every short trial.
+		const leastSteps = 200
 		sooner := float64(settings.EnoughWords(s.profile.Words)) / float64(s.enough)
-		words = max(int(sooner*float64(words)), min(words, 5*fewestSteps*s.stepWords(values)))
+		words = max(int(sooner*float64(words)), min(words, leastSteps*s.stepWords(values)))
 	}
 	return max(1, words/s.stepWords(values))
 }

@@ -129,8 +129,7 @@ func (s *study) searchTime(start options.Values, total time.Duration) time.Durat
 		}
 	}
 	// In one pass nothing is learnt by heart, so such trials cannot tell what a long training needs.
-	if s.cfg.Trials == 0 && s.wordsIn(start, scaled(least, float64(s.slots(start))/(runs*dearerTrials))) < 2*s.profile.TreeWords &&
-		s.layOut(start, total-least).worth < floor {
+	if s.cfg.Trials == 0 && s.wordsPerRun(start, least, runs) < 2*s.profile.TreeWords && s.layOut(start, total-least).worth < floor {
 		return 0
 	}
 	return least
@@ -140,9 +139,7 @@ func (s *study) searchTime(start options.Values, total time.Duration) time.Durat
 func (s *study) allowSearch(a *allowance, start options.Values, searchTime time.Duration) {
 	slots := max(1, s.slots(start))
 	foldsEach := float64(1+a.Folds) / 2 // about half of the trials hold up, and get every fold
-	wordsEach := func(runs float64) int {
-		return s.wordsIn(start, scaled(searchTime, float64(slots)/(runs*foldsEach*dearerTrials)))
-	}
+	wordsEach := func(runs float64) int { return s.wordsPerRun(start, searchTime, runs*foldsEach) }
 	runs := max(usualRuns*math.Sqrt(float64(wordsEach(1))/float64(s.enough)), usualRuns, 8*float64(slots))
 	shortest := s.shortestTrial(start)
 	a.TrialWords = clamp(wordsEach(runs), shortest, s.enough/2)
@@ -153,6 +150,11 @@ func (s *study) allowSearch(a *allowance, start options.Values, searchTime time.
 	// Rating the start and two winners takes up to a third of the time.
 	confirming := s.wordsIn(start, scaled(searchTime/3, 1/(3*dearerTrials*float64(s.confirmWaves(*a, start)))))
 	a.ConfirmWords = clamp(confirming, a.TrialWords, s.enough)
+}
+
+// wordsPerRun shares a search's time, on all slots, among its runs.
+func (s *study) wordsPerRun(start options.Values, total time.Duration, runs float64) int {
+	return s.wordsIn(start, scaled(total, float64(max(1, s.slots(start)))/(runs*dearerTrials)))
 }
 
 func (s *study) shortestTrial(values options.Values) int {
